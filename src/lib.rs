@@ -1,0 +1,17 @@
+//! Property-based testing for Array API arrays.
+
+mod error;
+
+pub mod array;
+
+pub mod engine;
+
+pub mod strategies;
+
+pub mod namespace;
+
+pub mod backends;
+
+pub use array::{DType, DTypeSet, HostArray, Layout, Scalar, Shape};
+pub use error::{Error, Result};
+pub use namespace::Backend;

@@ -1,0 +1,5 @@
+//! Backends, and the strategies bound to one.
+
+mod backend;
+
+pub use backend::Backend;
