@@ -12,6 +12,12 @@ pub mod namespace;
 
 pub mod backends;
 
+#[cfg(feature = "check")]
+pub mod verdict;
+
+#[cfg(feature = "check")]
+pub mod ops;
+
 pub use array::{DType, DTypeSet, HostArray, Layout, Scalar, Shape};
 pub use error::{Error, Result};
 pub use namespace::Backend;

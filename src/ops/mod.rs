@@ -1,0 +1,40 @@
+//! The catalogue: for each op its signature, its cases and its reference.
+
+mod op;
+mod scope;
+
+mod elementwise;
+
+use std::sync::LazyLock;
+
+pub use op::{Op, Param, ParamKind};
+pub use scope::{DefaultDtypes, Scope, Version};
+
+type Chapter = (&'static str, fn() -> Vec<Op>);
+
+#[rustfmt::skip]
+const CHAPTERS: &[Chapter] = &[
+    ("Elementwise functions", elementwise::ops),
+
+    // structural chapters
+
+    // numeric chapters
+];
+
+/// Every built-in op, chapter by chapter.
+pub fn catalogue() -> &'static [Op] {
+    static CATALOGUE: LazyLock<Vec<Op>> = LazyLock::new(|| {
+        let chapter = |&(title, ops): &Chapter| {
+            let mut ops = ops();
+            ops.iter_mut().for_each(|op| op.chapter = title.into());
+            ops
+        };
+        CHAPTERS.iter().flat_map(chapter).collect()
+    });
+    &CATALOGUE
+}
+
+/// The built-in op with this name or alias.
+pub fn find(name: &str) -> Option<&'static Op> {
+    catalogue().iter().find(|op| op.is_named(name))
+}
