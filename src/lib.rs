@@ -18,6 +18,12 @@ pub mod verdict;
 #[cfg(feature = "check")]
 pub mod ops;
 
+#[cfg(feature = "check")]
+pub mod runtime;
+
+#[cfg(feature = "bindings")]
+mod bindings;
+
 pub use array::{DType, DTypeSet, HostArray, Layout, Scalar, Shape};
 pub use error::{Error, Result};
 pub use namespace::Backend;
