@@ -1,5 +1,10 @@
 //! The array libraries that xpcheck knows.
 
+#[cfg(feature = "python")]
+pub mod python;
+#[cfg(feature = "python")]
+pub use python::Python;
+
 /// The backends of this build, by name.
 #[cfg(feature = "check")]
 pub fn registry() -> crate::runtime::Registry {

@@ -5,6 +5,17 @@ use crate::{
     array::{DTypeSet, HostArray, View},
 };
 
+/// How to load a backend.
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// The device for all arrays, or `None` for the library's default.
+    pub device: Option<String>,
+    /// The threads that the library may use for one op, or `None` for its default.
+    pub threads: Option<usize>,
+    /// Whether this process is xpcheck's own, so that the library's global settings may change.
+    pub own_process: bool,
+}
+
 /// An array library. A value of it is cheap to clone, and nothing about it is global.
 pub trait Backend: Clone + 'static {
     /// The library's array, of any dtype.

@@ -2,4 +2,4 @@
 
 mod backend;
 
-pub use backend::Backend;
+pub use backend::{Backend, Options};

@@ -8,6 +8,7 @@ pub use native::{CallOps, Native, Refusal};
 pub use outcome::{Fault, Mode, Out, OutFacts, Outcome, Returned};
 pub use registry::{Entry, Registry};
 
+pub use crate::namespace::Options;
 use crate::{
     Result,
     array::{Call, DTypeSet},
@@ -53,17 +54,6 @@ impl Info {
             ..Scope::default()
         }
     }
-}
-
-/// How to load a backend.
-#[derive(Debug, Clone, Default)]
-pub struct Options {
-    /// The device for all arrays, or `None` for the library's default.
-    pub device: Option<String>,
-    /// The threads that the library may use for one op, or `None` for its default.
-    pub threads: Option<usize>,
-    /// Whether this process is xpcheck's own, so that the library's global settings may change.
-    pub own_process: bool,
 }
 
 /// A call whose inputs are on the device. Each run makes the call once and waits for the result.
