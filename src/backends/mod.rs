@@ -8,5 +8,8 @@ pub use python::Python;
 /// The backends of this build, by name.
 #[cfg(feature = "check")]
 pub fn registry() -> crate::runtime::Registry {
-    crate::runtime::Registry::default()
+    let mut registry = crate::runtime::Registry::default();
+    #[cfg(feature = "python")]
+    python::register(&mut registry);
+    registry
 }

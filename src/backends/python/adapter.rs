@@ -54,6 +54,8 @@ pub struct Adapter {
     pub setup: String,
     /// Statements that change global settings, and so run only in xpcheck's own processes.
     pub settings: String,
+    /// Statements that seed the random functions. They too run only in xpcheck's own processes.
+    pub seed: String,
     /// Expressions for the dtypes that are not `xp.NAME`.
     pub dtypes: BTreeMap<String, String>,
     /// Expressions for the functions that are not `xp.NAME`. `None` hides a function of that name.
@@ -84,9 +86,9 @@ pub struct Adapter {
     pub gradient: Option<String>,
     /// Hook: the function `f`, compiled.
     pub compile: Option<String>,
-    /// Hook of a library that compiles for each shape: frees the compiled code.
+    /// For a library that compiles for each shape: statements that free the compiled code.
     pub release: Option<String>,
-    /// Hook: the names of the devices.
+    /// An expression for the names of the devices.
     pub devices: Option<String>,
     /// Hook: the device called `name`.
     pub device: Option<String>,
@@ -131,8 +133,8 @@ impl Adapter {
             (rest.is_empty() || rest.starts_with('.')).then_some(package.len())
         };
         let adapter = Self::all().into_iter().filter(|it| depth(it).is_some()).max_by_key(depth)?;
-        let (functions, keywords, dtypes) = Default::default();
-        Some(Self { functions, keywords, dtypes, ..(*adapter).clone() })
+        let (functions, keywords, dtypes, seed) = Default::default();
+        Some(Self { functions, keywords, dtypes, seed, ..(*adapter).clone() })
     }
 }
 

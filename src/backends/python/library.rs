@@ -90,10 +90,17 @@ impl Library {
         Ok(library)
     }
 
+    /// Runs statements in the scope.
+    pub fn run(&self, py: Python<'_>, statements: &str) -> Result<()> {
+        py.run(&source(statements)?, Some(self.scope.bind(py)), None).map_err(|error| {
+            let name = &self.name;
+            Error::backend(format_args!("the adapter of {name} fails in {statements:?}: {error}"))
+        })
+    }
+
     /// Runs statements in the scope, and adds them to the preamble.
     pub fn execute(&mut self, py: Python<'_>, statements: &str) -> Result<()> {
-        py.run(&source(statements)?, Some(self.scope.bind(py)), None)
-            .map_err(|error| self.bad_code(statements, &error))?;
+        self.run(py, statements)?;
         if !statements.is_empty() {
             self.preamble += &format!("{}\n", statements.trim_end());
         }
@@ -114,8 +121,7 @@ impl Library {
         hook: &Option<String>,
     ) -> Result<Option<Py<PyAny>>> {
         let Some(hook) = hook else { return Ok(None) };
-        py.run(&source(&definition(name, parameters, hook))?, Some(self.scope.bind(py)), None)
-            .map_err(|error| self.bad_code(hook, &error))?;
+        self.run(py, &definition(name, parameters, hook))?;
         Ok(Some(self.evaluate(py, name)?.unbind()))
     }
 
@@ -137,15 +143,17 @@ impl Library {
     pub fn keyword<'a>(&'a self, name: &'a str) -> &'a str {
         self.adapter.keywords.get(name).map_or(name, String::as_str)
     }
-
-    fn bad_code(&self, code: &str, error: &PyErr) -> Error {
-        Error::backend(format_args!("the adapter of {} fails in {code:?}: {error}", self.name))
-    }
 }
 
 /// The top-level package of a module.
 pub(super) fn package(module: &str) -> &str {
     module.split('.').next().unwrap_or(module)
+}
+
+/// Whether a text can stand in Python source as a name.
+pub(super) fn is_identifier(text: &str) -> bool {
+    text.starts_with(|first: char| !first.is_ascii_digit())
+        && text.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
 }
 
 fn source(code: &str) -> Result<CString> {
@@ -155,11 +163,7 @@ fn source(code: &str) -> Result<CString> {
 /// A file may be importable under a name that is no identifier.
 fn import_statement(py: Python<'_>, module: &str) -> PyResult<String> {
     let text = module.into_pyobject(py)?;
-    let plain = |part: &str| {
-        part.starts_with(|first: char| !first.is_ascii_digit())
-            && part.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
-    };
-    Ok(if module.split('.').all(plain) {
+    Ok(if module.split('.').all(is_identifier) {
         format!("import {module} as xp\n")
     } else {
         format!("import importlib\nxp = importlib.import_module({})\n", text.repr()?)

@@ -5,7 +5,11 @@ mod convert;
 mod device;
 mod interpreter;
 mod library;
+#[cfg(feature = "check")]
+mod reproducer;
 mod routes;
+#[cfg(feature = "check")]
+mod runtime;
 mod transfer;
 mod views;
 
@@ -17,6 +21,8 @@ use pyo3::{
     types::{PyDict, PyTuple},
 };
 
+#[cfg(feature = "check")]
+pub use self::runtime::PythonRuntime;
 pub use self::{
     adapter::{Adapter, Route, Views},
     convert::is_array,
@@ -200,6 +206,18 @@ fn required<'py>(
             library.name
         ))
     })
+}
+
+/// Adds the libraries that have an adapter, and makes any other name a module to import.
+#[cfg(feature = "check")]
+pub(super) fn register(registry: &mut crate::runtime::Registry) {
+    let load =
+        |name: &str, options: &Options| Ok(Box::new(PythonRuntime::load(name, options)?) as _);
+    for adapter in Adapter::all() {
+        let name = adapter.name.clone();
+        registry.register(&adapter.name, &adapter.install, move |options| load(&name, options));
+    }
+    registry.set_fallback(load);
 }
 
 /// The expression for a dtype.

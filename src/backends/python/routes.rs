@@ -93,10 +93,7 @@ impl super::Python {
     /// The values of an array of this library.
     pub fn read(&self, array: &Bound<'_, PyAny>) -> Result<HostArray> {
         let py = array.py();
-        let exported = match &self.0.export {
-            Some(export) => &export.bind(py).call1((array,))?,
-            None => array,
-        };
+        let exported = &self.exported(array)?;
         // Which protocol works depends on the dtype, the layout and the device of each array.
         let by_buffer = || buffer::is_exported_by(exported).then(|| buffer::read(exported).ok())?;
         let by_dlpack = || dlpack::read(&dlpack::capsule(exported).ok()?).ok();
@@ -111,6 +108,14 @@ impl super::Python {
             return Ok(values.cast(declared));
         }
         Ok(values)
+    }
+
+    /// An array in the form that its values are read from.
+    pub(super) fn exported<'py>(&self, array: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        match &self.0.export {
+            Some(export) => export.bind(array.py()).call1((array,)),
+            None => Ok(array.clone()),
+        }
     }
 
     /// The last resort, for a library that has neither a buffer nor DLPack.
