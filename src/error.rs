@@ -53,6 +53,11 @@ impl Error {
         matches!(*self.0, Cause::Rejected(_))
     }
 
+    /// Whether this came from [`Error::foreign`].
+    pub fn is_foreign(&self) -> bool {
+        matches!(*self.0, Cause::Foreign(_))
+    }
+
     /// The error given to [`Error::foreign`], if it has type `E`.
     pub fn downcast_ref<E: std::error::Error + 'static>(&self) -> Option<&E> {
         match &*self.0 {

@@ -26,4 +26,5 @@ mod bindings;
 
 pub use array::{DType, DTypeSet, HostArray, Layout, Scalar, Shape};
 pub use error::{Error, Result};
-pub use namespace::Backend;
+pub use engine::{Generate, composite, foreign};
+pub use namespace::{Backend, strategies_namespace};

@@ -1,5 +1,9 @@
 //! The array libraries that xpcheck knows.
 
+mod ndarray;
+
+pub use self::ndarray::{AnyArray, Ndarray, Typed};
+
 #[cfg(feature = "python")]
 pub mod python;
 #[cfg(feature = "python")]

@@ -49,3 +49,31 @@ pub trait Backend: Clone + 'static {
         self.asarray(values)
     }
 }
+
+/// No library at all: arrays stay [`HostArray`]s, which any backend can build later.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Host;
+
+impl Backend for Host {
+    type Array = HostArray;
+
+    fn name(&self) -> &str {
+        "host"
+    }
+
+    fn dtypes(&self) -> DTypeSet {
+        DTypeSet::ALL
+    }
+
+    fn asarray(&self, values: HostArray) -> Result<HostArray> {
+        Ok(values)
+    }
+
+    fn to_host(&self, array: &HostArray) -> Result<HostArray> {
+        Ok(array.clone())
+    }
+
+    fn build(&self, values: HostArray) -> Result<HostArray> {
+        Ok(values)
+    }
+}

@@ -3,9 +3,8 @@
 use std::{fmt, sync::Arc};
 
 use super::{Scope, Version};
-use crate::{DType, DTypeSet, Error, Result, Shape, array::Call, verdict::Expected};
+use crate::{DType, DTypeSet, Error, Result, Shape, array::Call, engine::Source, verdict::Expected};
 
-pub trait Source {}
 type Generator = dyn Fn(&mut dyn Source, &Op, &Scope) -> Result<Call> + Send + Sync;
 type Reference = dyn Fn(&Call, &Scope) -> Option<Expected> + Send + Sync;
 type Bench = dyn Fn(&mut dyn Source, &Op, &Shape, DType) -> Result<Vec<Call>> + Send + Sync;

@@ -1,0 +1,116 @@
+//! Making one number simpler, wherever it stands.
+
+use super::search::{Search, bisect};
+use crate::{
+    array::Scalar,
+    engine::{
+        domain::{WHOLE_LIMIT, exponent_and_bits},
+        recording::Recording,
+        window::Window,
+    },
+};
+
+/// Writes a number into the choices.
+type Put<'a, T> = &'a dyn Fn(&mut Recording, T);
+
+impl Search {
+    async fn put<T>(&mut self, value: T, put: Put<'_, T>) -> Option<bool> {
+        let mut script = self.script();
+        put(&mut script, value);
+        self.attempt(script, Window::FRONT).await
+    }
+
+    /// Moves an integer as near to `simplest` as the failure allows, and above it if it can.
+    pub(super) async fn lower_integer(&mut self, value: i128, simplest: i128, put: Put<'_, i128>) -> Option<()> {
+        let above = |distance| simplest.saturating_add_unsigned(distance);
+        let mut distance = value.abs_diff(simplest);
+        if distance == 0 || self.put(simplest, put).await? || self.put(above(1), put).await? {
+            return Some(());
+        }
+        let is_above = value > simplest || self.put(above(distance), put).await?;
+        let at = |distance| if is_above { above(distance) } else { simplest.saturating_sub_unsigned(distance) };
+        if self.put(at(1), put).await? || distance == 1 {
+            return Some(());
+        }
+        if self.settled.contains(&Scalar::Int(at(distance))) && !self.put(at(distance - 1), put).await? {
+            return Some(());
+        }
+        // The number of bits first: a small threshold then costs few tests, however large the value.
+        let bits = u128::from((distance - 1).ilog2()) + 1;
+        let needed = bisect(0, bits, async |bits| self.put(at(1 << bits), put).await).await?;
+        if needed < bits {
+            distance = 1 << needed;
+        }
+        distance = bisect(1 << (needed - 1), distance, async |distance| self.put(at(distance), put).await).await?;
+        // A failure that depends on a remainder is not monotonic, but is so in steps of its modulus.
+        for step in 2..=if distance >> 16 == 0 { 3 } else { 10 } {
+            if distance > step && self.put(at(distance - step), put).await? {
+                let rest = distance % step;
+                let lowest = async |steps: u128| self.put(at(rest + (steps - 1) * step), put).await;
+                distance = rest + (bisect(0, distance / step, lowest).await? - 1) * step;
+            }
+        }
+        self.settled.insert(Scalar::Int(at(distance)));
+        Some(())
+    }
+
+    /// Moves a float toward small whole numbers, or else toward few bits and a small exponent.
+    pub(super) async fn lower_float(&mut self, mut value: f64, simplest: f64, max: f64, put: Put<'_, f64>) -> Option<()> {
+        if value.to_bits() == simplest.to_bits() || self.put(simplest, put).await? || self.put(1.0, put).await? {
+            return Some(());
+        }
+        for simpler in [value.abs(), f64::INFINITY, -f64::INFINITY] {
+            if self.put(simpler, put).await? {
+                value = simpler;
+            }
+        }
+        if value.is_infinite() && self.put(max.copysign(value), put).await? {
+            value = max.copysign(value);
+        }
+        if !value.is_finite() || value == 0.0 || self.put(1f64.copysign(value), put).await? {
+            return Some(());
+        }
+        let is_whole = |value: f64| value.fract() == 0.0 && value.abs() < WHOLE_LIMIT;
+        if !is_whole(value) && !self.settled.contains(&Scalar::Float(value)) {
+            value = self.lower_exponent(value, put).await?;
+            value = self.drop_bits(value, put).await?;
+            self.settled.insert(Scalar::Float(value));
+        }
+        if is_whole(value) {
+            let whole = |script: &mut Recording, whole: i128| put(script, whole as f64);
+            self.lower_integer(value as i128, simplest.clamp(-WHOLE_LIMIT, WHOLE_LIMIT) as i128, &whole).await?;
+        }
+        Some(())
+    }
+
+    async fn lower_exponent(&mut self, value: f64, put: Put<'_, f64>) -> Option<f64> {
+        let exponent = exponent_and_bits(value).0;
+        // Counted from one, since `bisect` never tries its lower end.
+        let with = |size: u128| scale(value, exponent.signum() * (size as i32 - 1) - exponent);
+        let size = u128::from(exponent.unsigned_abs()) + 1;
+        Some(with(bisect(0, size, async |size| self.put(with(size), put).await).await?))
+    }
+
+    /// Rounds down or up to as few significant bits as keep the failure.
+    async fn drop_bits(&mut self, value: f64, put: Put<'_, f64>) -> Option<f64> {
+        let (exponent, bits) = exponent_and_bits(value);
+        let mut best = value;
+        let shorter = async |bits: u128| {
+            let shift = bits as i32 - 1 - exponent;
+            for whole in [scale(value, shift).floor(), scale(value, shift).ceil()] {
+                if self.put(scale(whole, -shift), put).await? {
+                    best = scale(whole, -shift);
+                    return Some(true);
+                }
+            }
+            Some(false)
+        };
+        bisect(0, bits.into(), shorter).await?;
+        Some(best)
+    }
+}
+
+/// `value * 2^exponent`, in two steps because the power alone may be out of range.
+fn scale(value: f64, exponent: i32) -> f64 {
+    value * 2f64.powi(exponent / 2) * 2f64.powi(exponent - exponent / 2)
+}

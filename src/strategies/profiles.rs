@@ -1,0 +1,329 @@
+//! Filling a block in bulk with one kind of contents.
+
+use half::{bf16, f16};
+use num_complex::Complex;
+use rand::{Rng as _, RngExt};
+
+use crate::{
+    array::{DType, Data, Element, Scalar, each_data, each_dtype},
+    engine::{Bounds, Domain, Rng},
+};
+
+/// A kind of contents. Each array draws one, since faults live where code paths change.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Profile {
+    /// Everyday magnitudes: floats up to about 10, integers up to about 100.
+    Ordinary,
+    /// Evenly spread between the bounds, or over an everyday range if floats have none.
+    Uniform,
+    /// Evenly spread around zero at one scale, which may be tiny or huge.
+    Scaled,
+    /// Every exponent, or every number of bits, as likely as the next.
+    EveryExponent,
+    /// A large offset with a small spread.
+    Offset,
+    /// Whole numbers up to 8, whose sums and products are exact in any order.
+    SmallIntegers,
+    /// Multiples of one half.
+    Halves,
+    /// One to four values, repeated.
+    Ties,
+    /// Only special values: zeros, NaN, infinities, extremes, powers of two and their neighbours.
+    Specials,
+    /// One special value among ordinary ones.
+    OneSpecial,
+    /// Special values scattered among others.
+    Mixed,
+    /// Mostly zero.
+    Sparse,
+}
+
+/// How often each profile comes, out of 64.
+const SHARES: [(Profile, usize); 12] = [
+    (Profile::Ordinary, 6),
+    (Profile::Uniform, 11),
+    (Profile::Scaled, 5),
+    (Profile::EveryExponent, 8),
+    (Profile::Offset, 4),
+    (Profile::SmallIntegers, 6),
+    (Profile::Halves, 2),
+    (Profile::Ties, 4),
+    (Profile::Specials, 4),
+    (Profile::OneSpecial, 6),
+    (Profile::Mixed, 6),
+    (Profile::Sparse, 2),
+];
+
+const LOTTERY: [Profile; 64] = {
+    let (mut lots, mut lot, mut row) = ([Profile::Uniform; 64], 0, 0);
+    while row < SHARES.len() {
+        let end = lot + SHARES[row].1;
+        while lot < end {
+            lots[lot] = SHARES[row].0;
+            lot += 1;
+        }
+        row += 1;
+    }
+    assert!(lot == lots.len());
+    lots
+};
+
+impl Profile {
+    /// A profile, most often one whose values are mostly distinct.
+    #[inline]
+    pub fn random(rng: &mut Rng) -> Self {
+        LOTTERY[(rng.next_u64() >> 58) as usize]
+    }
+}
+
+/// How random bits become one value. Each is a loop without branches.
+#[derive(Clone, Copy)]
+enum Kernel {
+    /// Integers from `first`, `width + 1` of them.
+    Integers { first: u64, width: u64 },
+    /// Integers whose distance from `origin` has any number of bits.
+    Magnitudes { origin: u64, below: u64, above: u64 },
+    /// Floats evenly spread from `min` to `max`.
+    Spread { min: f64, max: f64 },
+    /// `count` multiples of `step`, from `first` on.
+    Multiples { first: f64, count: u64, step: f64 },
+    /// Floats by their ordinals, `width + 1` of them from `first`.
+    Ordinals { first: i64, width: u64 },
+}
+
+impl Domain {
+    /// `len` valid values of a random profile.
+    pub fn sample(&self, rng: &mut Rng, len: usize) -> Data {
+        self.sample_as(Profile::random(rng), rng, len)
+    }
+
+    /// `len` valid values of a profile.
+    pub fn sample_as(&self, profile: Profile, rng: &mut Rng, len: usize) -> Data {
+        if self.dtype.is_complex() {
+            return self.sample_complex(profile, rng, len);
+        }
+        let plain = [Profile::Ordinary, Profile::Uniform, Profile::Uniform, Profile::Uniform];
+        match profile {
+            _ if len == 0 => Data::full(self.dtype, 0, self.simplest()),
+            Profile::Ties => {
+                let count = rng.random_range(1..=4);
+                let inner = [Profile::Uniform, Profile::SmallIntegers, Profile::EveryExponent, Profile::Specials];
+                repeat(&self.sample_as(inner[rng.random_range(0..4)], rng, count), rng, len)
+            }
+            Profile::Specials => {
+                let specials = Data::from_scalars(self.dtype, (0..len.min(64)).map(|_| self.landmark(rng)));
+                if specials.len() == len { specials } else { repeat(&specials, rng, len) }
+            }
+            Profile::OneSpecial => {
+                let mut data = self.sample_as(plain[rng.random_range(0..4)], rng, len);
+                let at = [0, len - 1, rng.random_range(0..len)][rng.random_range(0..4usize).min(2)];
+                data.set(at, self.landmark(rng));
+                data
+            }
+            Profile::Mixed => {
+                let base = self.sample_as(plain[rng.random_range(0..4)], rng, len);
+                self.scatter(base, Profile::Specials, rng)
+            }
+            Profile::Sparse => self.scatter(Data::full(self.dtype, len, self.simplest()), Profile::Uniform, rng),
+            _ => self.sample_dense(profile, rng, len),
+        }
+    }
+
+    /// `len` valid values, no two of them equal. The domain must hold that many.
+    pub(super) fn sample_unique(&self, profile: Profile, rng: &mut Rng, len: usize) -> Data {
+        let count = self.count();
+        if count <= 4 * len as u128 {
+            let chosen = rand::seq::index::sample(rng, count as usize, len);
+            return Data::from_scalars(self.dtype, chosen.into_iter().map(|index| self.nth(index as u128)));
+        }
+        let mut data = self.sample_as(profile, rng, len);
+        let mut profiles = std::iter::once(Profile::Uniform).chain(std::iter::repeat(Profile::EveryExponent));
+        let mut batch = Vec::new();
+        let mut spares = std::iter::from_fn(|| {
+            if batch.is_empty() {
+                // Integers of every magnitude repeat too often to end soon.
+                let profile = profiles.next().filter(|_| self.dtype.is_floating()).unwrap_or(Profile::Uniform);
+                batch.extend(self.sample_as(profile, rng, len.min(1 << 16)).iter());
+                batch.push(self.nth(rng.random_range(0..count)));
+            }
+            batch.pop()
+        });
+        self.replace_repeats(&mut data, &mut spares);
+        data
+    }
+
+    fn sample_complex(&self, profile: Profile, rng: &mut Rng, len: usize) -> Data {
+        fn pair<T: Element + bytemuck::Pod>(parts: Data, zeroed: Option<(usize, Scalar)>) -> Vec<Complex<T>> {
+            let mut parts = T::vec_of(parts).expect("the parts have this dtype");
+            if let Some((part, zero)) = zeroed {
+                parts.iter_mut().skip(part).step_by(2).for_each(|part| *part = T::from_scalar(zero));
+            }
+            bytemuck::cast_vec(parts)
+        }
+        let parts = self.parts().sample_as(profile, rng, 2 * len);
+        // On an axis, where the branch cuts are.
+        let axis = [(1, 0.0), (1, -0.0), (0, 0.0), (0, -0.0)].get(rng.random_range(0..32)).copied();
+        let zeroed = axis.filter(|&(_, zero)| self.holds(zero)).map(|(part, zero)| (part, Scalar::Float(zero)));
+        if self.dtype == DType::Complex64 { pair::<f32>(parts, zeroed).into() } else { pair::<f64>(parts, zeroed).into() }
+    }
+
+    /// Overwrites up to a third of a small block, and less of a large one, with another profile.
+    fn scatter(&self, mut data: Data, profile: Profile, rng: &mut Rng) -> Data {
+        fn write<T: Element>(target: &mut [T], values: &Data, rng: &mut Rng) {
+            for &value in T::slice_of(values).expect("the dtypes are equal") {
+                target[below(rng.next_u64(), target.len() as u64 - 1) as usize] = value;
+            }
+        }
+        let most = (data.len() / 3).min(32 + data.len() / 32).max(1);
+        let count = rng.random_range(1..=most);
+        let values = self.sample_as(profile, rng, count);
+        each_data!(&mut data, target => write(target, &values, rng));
+        data
+    }
+
+    fn sample_dense(&self, profile: Profile, rng: &mut Rng, len: usize) -> Data {
+        let Bounds::Float { min, max, subnormal, .. } = self.bounds else {
+            let kernel = self.integer_kernel(profile, rng);
+            return each_dtype!(self.dtype, T => integers::<T>(kernel, rng, len).into());
+        };
+        let kernel = self.float_kernel(profile, min, max, rng);
+        // Rounding can reach a subnormal or the wrong zero, and these are the domains that mind.
+        let fussy = !subnormal || (max == 0.0 && max.is_sign_negative());
+        let check = fussy.then_some(self);
+        match self.dtype {
+            DType::Float16 => floats::<f16>(kernel, check, rng, len).into(),
+            DType::BFloat16 => floats::<bf16>(kernel, check, rng, len).into(),
+            DType::Float32 => floats::<f32>(kernel, check, rng, len).into(),
+            _ => floats::<f64>(kernel, check, rng, len).into(),
+        }
+    }
+
+    fn integer_kernel(&self, profile: Profile, rng: &mut Rng) -> Kernel {
+        let (min, max) = match self.bounds {
+            Bounds::Int { min, max } => (min, max),
+            _ => (0, u64::MAX.into()),
+        };
+        let origin = 0.clamp(min, max);
+        let around = |centre: i128, reach: i128| {
+            let (first, last) = ((centre - reach).max(min), (centre + reach).min(max));
+            Kernel::Integers { first: first as u64, width: (last - first) as u64 }
+        };
+        let width = (max - min) as u64;
+        match profile {
+            Profile::Ordinary => around(origin, 100),
+            Profile::SmallIntegers | Profile::Halves => around(origin, rng.random_range(1..=8i32).into()),
+            Profile::Scaled => around(origin, 1 << rng.random_range(0..=width.max(1).ilog2())),
+            Profile::Offset => {
+                let centre = [min, max, min + i128::from(below(rng.next_u64(), width))][rng.random_range(0..3)];
+                around(centre, 1 << rng.random_range(1..8))
+            }
+            Profile::EveryExponent if width > 1 => {
+                Kernel::Magnitudes { origin: origin as u64, below: (origin - min) as u64, above: (max - origin) as u64 }
+            }
+            _ => Kernel::Integers { first: min as u64, width },
+        }
+    }
+
+    fn float_kernel(&self, profile: Profile, min: f64, max: f64, rng: &mut Rng) -> Kernel {
+        let info = self.dtype.float_info().expect("the dtype is floating");
+        let (least, greatest) = (min.max(-info.max).min(max), max.min(info.max).max(min));
+        let origin = 0f64.clamp(least, greatest);
+        let ordinals = || {
+            let (first, last) = (self.dtype.ordinal(least), self.dtype.ordinal(greatest));
+            Kernel::Ordinals { first, width: last.abs_diff(first) }
+        };
+        let around = |centre: f64, reach: f64| {
+            let (min, max) = ((centre - reach).max(least), (centre + reach).min(greatest));
+            if min < max && (max - min).is_finite() { Kernel::Spread { min, max } } else { ordinals() }
+        };
+        let multiples = |step: f64, reach: f64| {
+            let first = ((origin - reach).max(least) / step).ceil();
+            let last = ((origin + reach).min(greatest) / step).floor();
+            let fits = first <= last && origin.abs() < 0.25 / info.eps;
+            if fits { Kernel::Multiples { first, count: (last - first) as u64, step } } else { around(origin, reach) }
+        };
+        let power = |exponent: i32| f64::from_bits(((1023 + exponent) as u64) << 52);
+        let top = (info.max.to_bits() >> 52) as i32 - 1023;
+        match profile {
+            Profile::Ordinary => around(origin, [1.0, 2.0, 10.0, 10.0][rng.random_range(0..4)]),
+            Profile::Uniform if greatest.max(-least) < info.max => around(origin, f64::INFINITY),
+            Profile::Uniform => around(origin, [1.0, 10.0, 100.0, 1000.0][rng.random_range(0..4)]),
+            Profile::Scaled => {
+                let far = if rng.random() { top } else { top.min(2 * info.precision as i32) };
+                around(origin, power(rng.random_range(1 - far..far)))
+            }
+            Profile::Offset => {
+                let size = power(rng.random_range(0..top.min(info.precision as i32 + 8)));
+                let centre = if rng.random() { size } else { -size }.clamp(least, greatest);
+                around(centre, centre.abs() * power(-rng.random_range(3..info.precision as i32 - 2)))
+            }
+            Profile::SmallIntegers => multiples(1.0, rng.random_range(1..=8i32).into()),
+            Profile::Halves => multiples(0.5, 8.0),
+            _ => ordinals(),
+        }
+    }
+}
+
+/// Maps random bits onto `0..=width`. The bias is below anything that a test could notice.
+#[inline(always)]
+fn below(bits: u64, width: u64) -> u64 {
+    ((u128::from(bits) * (u128::from(width) + 1)) >> 64) as u64
+}
+
+#[inline(always)]
+fn fill<T>(rng: &mut Rng, len: usize, value: impl Fn(u64) -> T) -> Vec<T> {
+    // A local copy keeps the generator's state in registers.
+    let mut local = rng.clone();
+    let values = (0..len).map(|_| value(local.next_u64())).collect();
+    *rng = local;
+    values
+}
+
+fn repeat(palette: &Data, rng: &mut Rng, len: usize) -> Data {
+    each_data!(palette, values => fill(rng, len, |bits| values[below(bits, values.len() as u64 - 1) as usize]).into())
+}
+
+fn integers<T: Element>(kernel: Kernel, rng: &mut Rng, len: usize) -> Vec<T> {
+    let wrap = |value: u64| T::from_scalar(Scalar::Int(value.into()));
+    match kernel {
+        _ if T::DTYPE.is_floating() => unreachable!("floats have their own kernels"),
+        Kernel::Integers { first, width } => fill(rng, len, |bits| wrap(first.wrapping_add(below(bits, width)))),
+        Kernel::Magnitudes { origin, below: down, above: up } => {
+            let shifts = u64::from(down.max(up).ilog2() + 1);
+            // With no room on one side, every value goes to the other.
+            let (negative_mask, negative_always) = (u64::from(down > 0), u64::from(up == 0));
+            fill(rng, len, |bits| {
+                let negative = (bits >> 6 & negative_mask | negative_always).wrapping_neg();
+                let distance = below(bits, down & negative | up & !negative) >> (((bits & 63) * shifts) >> 6);
+                wrap(origin.wrapping_add((distance ^ negative).wrapping_sub(negative)))
+            })
+        }
+        _ => unreachable!("integers have their own kernels"),
+    }
+}
+
+fn floats<T: Element>(kernel: Kernel, check: Option<&Domain>, rng: &mut Rng, len: usize) -> Vec<T> {
+    let narrow = |value: f64| T::from_scalar(Scalar::Float(value));
+    let mut values = match kernel {
+        Kernel::Spread { min, max } => {
+            let width = max - min;
+            fill(rng, len, |bits| {
+                let value = min + (bits >> 11) as i64 as f64 * (0.5 * f64::EPSILON) * width;
+                narrow(if value < max { value } else { max })
+            })
+        }
+        Kernel::Multiples { first, count, step } => {
+            fill(rng, len, |bits| narrow((first + below(bits, count) as i64 as f64) * step))
+        }
+        Kernel::Ordinals { first, width } => {
+            fill(rng, len, |bits| narrow(T::DTYPE.at_ordinal(first.wrapping_add_unsigned(below(bits, width)))))
+        }
+        _ => unreachable!("floats have their own kernels"),
+    };
+    if let Some(domain) = check {
+        let (simplest, smallest) = (T::from_scalar(domain.simplest()), domain.smallest_normal());
+        let invalid = |value: f64| value.abs() < smallest && !domain.holds(value);
+        values.iter_mut().filter(|value| invalid(value.to_scalar().to_f64())).for_each(|value| *value = simplest);
+    }
+    values
+}
