@@ -25,6 +25,6 @@ pub mod runtime;
 mod bindings;
 
 pub use array::{DType, DTypeSet, HostArray, Layout, Scalar, Shape};
-pub use error::{Error, Result};
 pub use engine::{Generate, composite, foreign};
+pub use error::{Error, Result};
 pub use namespace::{Backend, strategies_namespace};

@@ -24,10 +24,20 @@ impl Source for Bytes<'_, '_> {
         let read = self.0.int_in_range(0..=width).unwrap_or(0);
         // Zero means the simplest value; the rest count up from it, then wrap around to `min`.
         let above = max.abs_diff(0.clamp(min, max));
-        Ok(if read <= above { max.wrapping_sub_unsigned(above - read) } else { min.wrapping_add_unsigned(read - above - 1) })
+        Ok(if read <= above {
+            max.wrapping_sub_unsigned(above - read)
+        } else {
+            min.wrapping_add_unsigned(read - above - 1)
+        })
     }
 
-    fn block(&mut self, shape: &Shape, domain: &Domain, unique: bool, _: &mut dyn FnMut(&mut Rng) -> Data) -> Result<Data> {
+    fn block(
+        &mut self,
+        shape: &Shape,
+        domain: &Domain,
+        unique: bool,
+        _: &mut dyn FnMut(&mut Rng) -> Data,
+    ) -> Result<Data> {
         let size = shape.checked_size()?;
         let mut data = domain.decode(self.take(size * domain.dtype.itemsize()), size)?;
         if unique {

@@ -32,7 +32,12 @@ impl Domain {
     pub const fn of(dtype: DType) -> Self {
         let bounds = match dtype.integer_range() {
             Some((min, max)) => Bounds::Int { min, max },
-            None => Bounds::Float { min: -f64::INFINITY, max: f64::INFINITY, nan: true, subnormal: true },
+            None => Bounds::Float {
+                min: -f64::INFINITY,
+                max: f64::INFINITY,
+                nan: true,
+                subnormal: true,
+            },
         };
         Self { dtype, bounds }
     }
@@ -99,7 +104,9 @@ impl Domain {
     pub fn conform(&self, value: Scalar) -> Scalar {
         match self.bounds {
             Bounds::Seeds => value.cast(self.dtype),
-            Bounds::Int { min, max } => Scalar::Int(value.to_int().clamp(min, max)).cast(self.dtype),
+            Bounds::Int { min, max } => {
+                Scalar::Int(value.to_int().clamp(min, max)).cast(self.dtype)
+            }
             Bounds::Float { .. } => {
                 let Complex64 { re, im } = value.to_complex();
                 if self.dtype.is_complex() {
@@ -142,7 +149,10 @@ impl Domain {
             Bounds::Float { min, max, subnormal, .. } => {
                 let ordinal = |part| i128::from(self.dtype.ordinal(part));
                 let least = if subnormal { 1 } else { ordinal(self.smallest_normal()) };
-                [run(ordinal(min), ordinal(max).min(!least)), run(ordinal(min).max(least), ordinal(max))]
+                [
+                    run(ordinal(min), ordinal(max).min(!least)),
+                    run(ordinal(min).max(least), ordinal(max)),
+                ]
             }
         }
     }
@@ -244,9 +254,10 @@ impl Domain {
             _ => parts.nth(value.identity() % count),
         };
         let values = data.iter().map(|value| match value {
-            Scalar::Complex(z) => {
-                Scalar::Complex(Complex64::new(wrap(z.re.into()).to_f64(), wrap(z.im.into()).to_f64()))
-            }
+            Scalar::Complex(z) => Scalar::Complex(Complex64::new(
+                wrap(z.re.into()).to_f64(),
+                wrap(z.im.into()).to_f64(),
+            )),
             value => wrap(value),
         });
         Ok(Data::from_scalars(self.dtype, values))

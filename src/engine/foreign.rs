@@ -40,10 +40,18 @@ fn rng(seed: u64) -> TestRng {
 
 fn runner() -> TestRunner {
     // A filter's rejections add up over a whole array, which is no sign of a hopeless filter.
-    TestRunner::new_with_rng(Config { max_local_rejects: 1 << 24, failure_persistence: None, ..Config::default() }, rng(0))
+    TestRunner::new_with_rng(
+        Config { max_local_rejects: 1 << 24, failure_persistence: None, ..Config::default() },
+        rng(0),
+    )
 }
 
-fn value<S: Strategy>(strategy: &S, runner: &mut TestRunner, seed: u64, trail: &[bool]) -> Result<S::Value> {
+fn value<S: Strategy>(
+    strategy: &S,
+    runner: &mut TestRunner,
+    seed: u64,
+    trail: &[bool],
+) -> Result<S::Value> {
     *runner.rng() = rng(seed);
     let mut tree = strategy.new_tree(runner).map_err(Error::invalid)?;
     if seed == 0 {
@@ -55,10 +63,16 @@ fn value<S: Strategy>(strategy: &S, runner: &mut TestRunner, seed: u64, trail: &
     Err(Error::rejected("the value shrinks no further"))
 }
 
-fn seeds(source: &mut dyn Source, shape: &Shape, sample: &mut dyn FnMut(&mut Rng) -> u64) -> Result<Vec<u64>> {
+fn seeds(
+    source: &mut dyn Source,
+    shape: &Shape,
+    sample: &mut dyn FnMut(&mut Rng) -> u64,
+) -> Result<Vec<u64>> {
     let domain = Domain { dtype: DType::UInt64, bounds: Bounds::Seeds };
-    let mut sample = |rng: &mut Rng| (0..shape.size()).map(|_| sample(rng)).collect::<Vec<_>>().into();
-    Ok(crate::array::Element::vec_of(source.block(shape, &domain, false, &mut sample)?).unwrap_or_default())
+    let mut sample =
+        |rng: &mut Rng| (0..shape.size()).map(|_| sample(rng)).collect::<Vec<_>>().into();
+    Ok(crate::array::Element::vec_of(source.block(shape, &domain, false, &mut sample)?)
+        .unwrap_or_default())
 }
 
 /// One value of a strategy for each element of a shape. Fresh values are drawn again, for a
@@ -100,7 +114,8 @@ pub(crate) fn foreign_values<S: Strategy<Value: Copy>>(
     let mut previous = None;
     for &seed in &seeds[values.len()..] {
         let repeated = previous.filter(|&(same, _)| same == seed).map(|(_, value)| Ok(value));
-        let value = repeated.unwrap_or_else(|| value(strategy, &mut runner, seed, source.trail(seed)))?;
+        let value =
+            repeated.unwrap_or_else(|| value(strategy, &mut runner, seed, source.trail(seed)))?;
         previous = Some((seed, value));
         values.push(value);
     }

@@ -65,7 +65,8 @@ impl Block {
     pub fn filled(&self) -> Vec<usize> {
         fn differing<T: Element>(values: &[T], blank: Scalar) -> Vec<usize> {
             let blank = T::from_scalar(blank);
-            let differs = |&at: &usize| bytemuck::bytes_of(&values[at]) != bytemuck::bytes_of(&blank);
+            let differs =
+                |&at: &usize| bytemuck::bytes_of(&values[at]) != bytemuck::bytes_of(&blank);
             (0..values.len()).filter(differs).collect()
         }
         each_data!(self.array.data(), values => differing(values, self.domain.simplest()))
@@ -74,7 +75,10 @@ impl Block {
     fn weight(&self) -> (usize, u128) {
         *self.weight.get_or_init(|| {
             let (filled, simplest) = (self.filled(), self.domain.simplest());
-            (filled.len(), filled.iter().map(|&at| self.domain.rank(self.array.get(at), simplest)).sum())
+            (
+                filled.len(),
+                filled.iter().map(|&at| self.domain.rank(self.array.get(at), simplest)).sum(),
+            )
         })
     }
 }
@@ -121,7 +125,8 @@ impl Recording {
     fn past_close(&self, from: usize) -> usize {
         let mut depth = 1;
         let close = self.choices[from..].iter().position(|choice| {
-            depth += i32::from(matches!(choice, Choice::Open)) - i32::from(matches!(choice, Choice::Close));
+            depth += i32::from(matches!(choice, Choice::Open))
+                - i32::from(matches!(choice, Choice::Close));
             depth == 0
         });
         close.map_or(self.choices.len(), |close| from + close + 1)
@@ -196,11 +201,14 @@ impl Replay<'_> {
     }
 
     fn block(&mut self, shape: &Shape, domain: &Domain, unique: bool) -> Data {
-        let found = (self.next_block..self.script.choices.len()).find_map(|at| Some((at, self.script.block(at)?)));
+        let found = (self.next_block..self.script.choices.len())
+            .find_map(|at| Some((at, self.script.block(at)?)));
         let mut data = match found {
             Some((at, old)) => {
                 self.next_block = at + 1;
-                domain.conform_all(self.window.fit(&old.array, shape, old.domain.simplest()).into_parts().1)
+                domain.conform_all(
+                    self.window.fit(&old.array, shape, old.domain.simplest()).into_parts().1,
+                )
             }
             None => Data::full(domain.dtype, shape.size(), domain.simplest()),
         };
@@ -213,7 +221,8 @@ impl Replay<'_> {
     fn open(&mut self) {
         let rest = &self.script.choices[self.next_pick..];
         let next = rest.iter().position(|choice| matches!(choice, Choice::Open | Choice::Close));
-        let open = next.filter(|&at| matches!(rest[at], Choice::Open) && self.groups.last() != Some(&false));
+        let open = next
+            .filter(|&at| matches!(rest[at], Choice::Open) && self.groups.last() != Some(&false));
         self.next_pick += open.map_or(0, |at| at + 1);
         self.groups.push(open.is_some());
     }
@@ -239,7 +248,12 @@ impl<'a> Recorder<'a> {
 }
 
 impl Source for Recorder<'_> {
-    fn pick(&mut self, min: i128, max: i128, sample: &mut dyn FnMut(&mut Rng) -> i128) -> Result<i128> {
+    fn pick(
+        &mut self,
+        min: i128,
+        max: i128,
+        sample: &mut dyn FnMut(&mut Rng) -> i128,
+    ) -> Result<i128> {
         let value = match &mut self.origin {
             Origin::Fresh(fresh) => fresh.pick(min, max, sample)?,
             Origin::Replay(replay) => replay.pick().clamp(min, max),
@@ -261,7 +275,8 @@ impl Source for Recorder<'_> {
             Origin::Replay(replay) => replay.block(shape, domain, unique),
         };
         debug_assert!(
-            data.dtype() == domain.dtype && data.iter().take(4096).all(|value| domain.contains(value)),
+            data.dtype() == domain.dtype
+                && data.iter().take(4096).all(|value| domain.contains(value)),
             "a sampler left {domain:?}"
         );
         let array = HostArray::new(shape.clone(), data.clone());

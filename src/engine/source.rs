@@ -20,7 +20,12 @@ pub type Rng = rand_xoshiro::Xoshiro256PlusPlus;
 /// interesting. Only a random source calls the sampler, so what it returns must be valid.
 pub trait Source {
     /// An integer from `min` to `max`, which shrinks toward zero.
-    fn pick(&mut self, min: i128, max: i128, sample: &mut dyn FnMut(&mut Rng) -> i128) -> Result<i128>;
+    fn pick(
+        &mut self,
+        min: i128,
+        max: i128,
+        sample: &mut dyn FnMut(&mut Rng) -> i128,
+    ) -> Result<i128>;
 
     /// The contents of an array as one choice. They are cropped when their shape shrinks.
     fn block(
@@ -135,7 +140,11 @@ impl dyn Source + '_ {
         require!(count > 0, "the weights {weights:?} are all zero; make one positive");
         let nth = self.integer_with(0..count, |rng| {
             let mut left = rng.random_range(0..weights.iter().sum::<u32>());
-            positive().take_while(|&(_, &weight)| left.checked_sub(weight).map(|rest| left = rest).is_some()).count()
+            positive()
+                .take_while(|&(_, &weight)| {
+                    left.checked_sub(weight).map(|rest| left = rest).is_some()
+                })
+                .count()
         })?;
         Ok(positive().nth(nth).map_or(0, |(position, _)| position))
     }
@@ -164,7 +173,12 @@ impl Fresh {
 }
 
 impl Source for Fresh {
-    fn pick(&mut self, min: i128, max: i128, sample: &mut dyn FnMut(&mut Rng) -> i128) -> Result<i128> {
+    fn pick(
+        &mut self,
+        min: i128,
+        max: i128,
+        sample: &mut dyn FnMut(&mut Rng) -> i128,
+    ) -> Result<i128> {
         Ok(if min == max { min } else { sample(&mut self.0) })
     }
 

@@ -65,7 +65,13 @@ impl<G: Generate + Clone> Tree<G> {
 
     #[inline]
     fn start(generator: &G, seed: u64, value: Option<G::Value>) -> Self {
-        Self { generator: generator.clone(), seed, unread: Cell::new(value), shrinker: None, steps: Vec::new() }
+        Self {
+            generator: generator.clone(),
+            seed,
+            unread: Cell::new(value),
+            shrinker: None,
+            steps: Vec::new(),
+        }
     }
 }
 
@@ -107,7 +113,9 @@ impl<G: Generate<Value: fmt::Debug>> ValueTree for Tree<G> {
                 Some(shrinker) => shrinker.current(&|source| self.generator.generate(source)),
                 None => self.generator.example(self.seed),
             };
-            again.unwrap_or_else(|error| panic!("a strategy failed on choices that it had accepted: {error}"))
+            again.unwrap_or_else(|error| {
+                panic!("a strategy failed on choices that it had accepted: {error}")
+            })
         })
     }
 

@@ -14,7 +14,11 @@ pub(crate) struct Seen {
 impl Seen {
     pub(crate) fn new(capacity: usize, complex: bool) -> Self {
         let mut seen = Self { real: FxHashSet::default(), complex: FxHashSet::default() };
-        if complex { seen.complex.reserve(capacity) } else { seen.real.reserve(capacity) }
+        if complex {
+            seen.complex.reserve(capacity)
+        } else {
+            seen.real.reserve(capacity)
+        }
         seen
     }
 
@@ -26,7 +30,9 @@ impl Seen {
         match value {
             _ if value.is_nan() => true,
             Scalar::Float(value) => self.real.insert(key(value)),
-            Scalar::Complex(z) => self.complex.insert(u128::from(key(z.im)) << 64 | u128::from(key(z.re))),
+            Scalar::Complex(z) => {
+                self.complex.insert(u128::from(key(z.im)) << 64 | u128::from(key(z.re)))
+            }
             _ => self.real.insert(value.to_int() as u64),
         }
     }
@@ -34,7 +40,11 @@ impl Seen {
 
 impl Domain {
     /// Replaces each repeat by the next unused one of `spares`, which must hold enough values.
-    pub(crate) fn replace_repeats(&self, data: &mut Data, spares: &mut dyn Iterator<Item = Scalar>) {
+    pub(crate) fn replace_repeats(
+        &self,
+        data: &mut Data,
+        spares: &mut dyn Iterator<Item = Scalar>,
+    ) {
         let mut seen = Seen::new(data.len(), self.dtype.is_complex());
         let repeats: Vec<_> = (0..data.len()).filter(|&at| !seen.insert(data.get(at))).collect();
         for (at, spare) in repeats.into_iter().zip(spares.filter(|&spare| seen.insert(spare))) {
@@ -57,10 +67,14 @@ impl Domain {
             start => Scalar::Int(start.to_int() + by),
         };
         let around = (1..whole_limit as i128)
-            .map(move |by| [by, -by].map(|by| Some(moved(by)).filter(|&value| self.contains(value))))
+            .map(move |by| {
+                [by, -by].map(|by| Some(moved(by)).filter(|&value| self.contains(value)))
+            })
             .take_while(move |pair| pair.iter().flatten().any(|&value| value != simplest))
             .flatten()
             .flatten();
-        std::iter::once(simplest).chain(around).chain((0..self.count()).map(|index| self.nth(index)))
+        std::iter::once(simplest)
+            .chain(around)
+            .chain((0..self.count()).map(|index| self.nth(index)))
     }
 }

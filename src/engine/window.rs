@@ -35,7 +35,8 @@ impl Window {
                 let mut array = old.clone().reshape(from.clone());
                 for axis in (0..ndim).filter(|&axis| from[axis] != to[axis]) {
                     let removed = from[axis].saturating_sub(to[axis]);
-                    let entry = |at: usize| if at < start { at } else { at + removed }.min(from[axis] - 1);
+                    let entry =
+                        |at: usize| if at < start { at } else { at + removed }.min(from[axis] - 1);
                     array = array.take(axis, &(0..to[axis]).map(entry).collect::<Vec<_>>());
                 }
                 array.into_parts().1

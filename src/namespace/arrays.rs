@@ -73,7 +73,11 @@ impl<B> Arrays<B> {
 
 fn build<B: Backend>(backend: &B, values: HostArray) -> Result<B::Array> {
     let (dtype, available) = (values.dtype(), backend.dtypes());
-    require!(available.contains(dtype), "{} has no dtype {dtype}; use one of {available}", backend.name());
+    require!(
+        available.contains(dtype),
+        "{} has no dtype {dtype}; use one of {available}",
+        backend.name()
+    );
     backend.build(values)
 }
 
@@ -90,7 +94,13 @@ impl<B: Backend> Generate for Arrays<B> {
 
 impl<B: Backend> fmt::Debug for Arrays<B> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.arrays({:?}, {:?})", self.backend.name(), self.recipe.dtype, self.recipe.shape)
+        write!(
+            f,
+            "{}.arrays({:?}, {:?})",
+            self.backend.name(),
+            self.recipe.dtype,
+            self.recipe.shape
+        )
     }
 }
 

@@ -93,7 +93,11 @@ impl<B: Backend> Namespace<B> {
 
     /// Dense, contiguous arrays. The dtype and the shape are each a value or a strategy.
     /// They shrink toward a small shape and zeros.
-    pub fn arrays(&self, dtype: impl Into<Given<DType>>, shape: impl Into<Given<Shape>>) -> Arrays<B> {
+    pub fn arrays(
+        &self,
+        dtype: impl Into<Given<DType>>,
+        shape: impl Into<Given<Shape>>,
+    ) -> Arrays<B> {
         Arrays::new(self.backend.clone(), dtype.into(), shape.into())
     }
 

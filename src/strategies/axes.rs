@@ -27,7 +27,11 @@ impl Generate for Axes {
     type Value = i64;
 
     fn generate(&self, source: &mut dyn Source) -> Result<i64> {
-        require!((1..=MAX_DIMS).contains(&self.0), "ndim={} has no axis to name; use 1 to {MAX_DIMS}", self.0);
+        require!(
+            (1..=MAX_DIMS).contains(&self.0),
+            "ndim={} has no axis to name; use 1 to {MAX_DIMS}",
+            self.0
+        );
         source.integer(-(self.0 as i64)..self.0 as i64)
     }
 }
@@ -57,16 +61,23 @@ impl Generate for TupleAxes {
 
     fn generate(&self, source: &mut dyn Source) -> Result<Vec<i64>> {
         let ndim = self.ndim;
-        require!(ndim <= MAX_PERMUTED, "ndim={ndim} is past the limit of {MAX_PERMUTED}; use fewer axes");
+        require!(
+            ndim <= MAX_PERMUTED,
+            "ndim={ndim} is past the limit of {MAX_PERMUTED}; use fewer axes"
+        );
         let (min, max) = self.sizes.resolve("sizes", 0, |min| min.max(ndim))?;
-        require!(max <= ndim, "{max} distinct axes were asked of ndim={ndim}; ask for at most that many");
+        require!(
+            max <= ndim,
+            "{max} distinct axes were asked of ndim={ndim}; ask for at most that many"
+        );
         source.span(|source| {
             let mut unused: Vec<_> = (0..ndim as i64).collect();
             (0..source.integer(min..=max)?)
                 .map(|_| {
                     let left = unused.len() as i64;
                     let nth = source.span(|source| source.integer(-left..left))?;
-                    Ok(unused.remove(nth.rem_euclid(left) as usize) - if nth < 0 { ndim as i64 } else { 0 })
+                    Ok(unused.remove(nth.rem_euclid(left) as usize)
+                        - if nth < 0 { ndim as i64 } else { 0 })
                 })
                 .collect()
         })
@@ -87,7 +98,11 @@ impl Generate for Permutations {
     type Value = Vec<usize>;
 
     fn generate(&self, source: &mut dyn Source) -> Result<Vec<usize>> {
-        require!(self.0 <= MAX_PERMUTED, "{} items are past the limit of {MAX_PERMUTED}; permute fewer", self.0);
+        require!(
+            self.0 <= MAX_PERMUTED,
+            "{} items are past the limit of {MAX_PERMUTED}; permute fewer",
+            self.0
+        );
         source.span(|source| {
             let mut order: Vec<_> = (0..self.0).collect();
             for next in 1..self.0 {

@@ -62,7 +62,9 @@ impl MutuallyBroadcastableShapes {
     pub(super) fn side_range(&self) -> Result<(usize, usize)> {
         // An empty base must not make the default range useless.
         let least = usize::from(!self.one_way || !self.base.contains(&0));
-        self.sides.resolve("sides", least, |min| self.base.iter().fold(min, |a, &b| a.max(b)).saturating_add(2))
+        self.sides.resolve("sides", least, |min| {
+            self.base.iter().fold(min, |a, &b| a.max(b)).saturating_add(2)
+        })
     }
 
     /// The base's side on an axis counted from the end, unless any side would do there.
@@ -72,7 +74,9 @@ impl MutuallyBroadcastableShapes {
 
     fn rank_range(&self, allowed: impl Fn(usize) -> bool) -> Result<(usize, usize)> {
         let (min, max) = self.dims.ranks(|min| min.max(self.base.len()) + 2)?;
-        let fits = |&back: &usize| self.fixed_side(back).map_or(!self.one_way, |side| allowed(side) || allowed(1));
+        let fits = |&back: &usize| {
+            self.fixed_side(back).map_or(!self.one_way, |side| allowed(side) || allowed(1))
+        };
         let reachable = (0..max).take_while(fits).count();
         let needed = if self.dims.has_end() && !self.one_way { max } else { min };
         require!(
@@ -89,7 +93,11 @@ impl Generate for MutuallyBroadcastableShapes {
     type Value = BroadcastShapes;
 
     fn generate(&self, source: &mut dyn Source) -> Result<BroadcastShapes> {
-        require!((1..=MAX_SHAPES).contains(&self.count), "{} shapes were asked for; ask for 1 to {MAX_SHAPES}", self.count);
+        require!(
+            (1..=MAX_SHAPES).contains(&self.count),
+            "{} shapes were asked for; ask for 1 to {MAX_SHAPES}",
+            self.count
+        );
         let (min_side, max_side) = self.side_range()?;
         let allowed = |side| (min_side..=max_side).contains(&side);
         let (min_dims, max_dims) = self.rank_range(allowed)?;
@@ -98,13 +106,18 @@ impl Generate for MutuallyBroadcastableShapes {
             let ndim = source.integer(min_dims..=max_dims)?;
             let mut ranks = vec![ndim; self.count];
             for rank in ranks.iter_mut().filter(|_| self.count > 1) {
-                *rank = source.integer_with(min_dims..=ndim, |rng| rand::RngExt::random_range(rng, min_dims..=2 * ndim - min_dims))?;
+                *rank = source.integer_with(min_dims..=ndim, |rng| {
+                    rand::RngExt::random_range(rng, min_dims..=2 * ndim - min_dims)
+                })?;
             }
             let mut inputs = vec![Shape::default(); self.count];
             for back in 0..ndim {
                 source.span(|source| {
-                    let common = self.fixed_side(back).map_or_else(|| side(source, min_side, max_side), Ok)?;
-                    let share = if allowed(1) { 0.7 * f64::from(u8::from(allowed(common))) } else { 1.0 };
+                    let common = self
+                        .fixed_side(back)
+                        .map_or_else(|| side(source, min_side, max_side), Ok)?;
+                    let share =
+                        if allowed(1) { 0.7 * f64::from(u8::from(allowed(common))) } else { 1.0 };
                     for (shape, &rank) in inputs.iter_mut().zip(&ranks) {
                         let side = if source.chance(share)? { common } else { 1 };
                         if back < rank {
@@ -115,8 +128,12 @@ impl Generate for MutuallyBroadcastableShapes {
                 })?;
             }
             inputs.iter_mut().for_each(|shape| shape.reverse());
-            let result = inputs.iter().try_fold(self.base.clone(), |result, shape| result.broadcast(shape));
-            Ok(BroadcastShapes { result_shape: result.expect("the sides agree"), input_shapes: inputs })
+            let result =
+                inputs.iter().try_fold(self.base.clone(), |result, shape| result.broadcast(shape));
+            Ok(BroadcastShapes {
+                result_shape: result.expect("the sides agree"),
+                input_shapes: inputs,
+            })
         })
     }
 }

@@ -45,18 +45,26 @@ impl Supply {
         }
         Self::custom(move |source, dtype, shape, unique| {
             let mut seen = Seen::new(0, false);
-            let values = foreign_values(source, &strategy, shape, &mut |value| !unique || seen.insert(value.into()))?;
+            let values = foreign_values(source, &strategy, shape, &mut |value| {
+                !unique || seen.insert(value.into())
+            })?;
             Self::exactly(dtype, values.into_iter().map(Into::into), unique)
         })
     }
 
     /// Elements from a function of the source, the dtype, the shape, and whether they must be unique.
-    pub fn custom(draw: impl Fn(&mut dyn Source, DType, &Shape, bool) -> Result<Data> + 'static) -> Self {
+    pub fn custom(
+        draw: impl Fn(&mut dyn Source, DType, &Shape, bool) -> Result<Data> + 'static,
+    ) -> Self {
         Self(Origin::Custom(Rc::new(draw)))
     }
 
     /// Values as a dtype. One that the dtype cannot hold is an error, never a silent cast.
-    pub fn exactly(dtype: DType, values: impl Iterator<Item = Scalar>, unique: bool) -> Result<Data> {
+    pub fn exactly(
+        dtype: DType,
+        values: impl Iterator<Item = Scalar>,
+        unique: bool,
+    ) -> Result<Data> {
         let values: Vec<_> = values.collect();
         let data = Data::from_scalars(dtype, values.iter().copied());
         let mut seen = Seen::new(0, false);
@@ -64,23 +72,34 @@ impl Supply {
             let (a, b) = (value.to_complex(), stored.to_complex());
             let same = |a: f64, b: f64| a == b || (a.is_nan() && b.is_nan());
             require!(
-                value == stored || (same(a.re, b.re) && same(a.im, b.im) && value.to_int() == stored.to_int()),
+                value == stored
+                    || (same(a.re, b.re) && same(a.im, b.im) && value.to_int() == stored.to_int()),
                 "the element {value} cannot be stored as {dtype}, where it becomes {stored}; \
                  draw elements that fit, or use a wider dtype"
             );
             if unique && !seen.insert(stored) {
-                return Err(crate::Error::rejected(format_args!("the element {stored} came twice")));
+                return Err(crate::Error::rejected(format_args!(
+                    "the element {stored} came twice"
+                )));
             }
         }
         Ok(data)
     }
 
     #[inline]
-    fn draw(&self, source: &mut dyn Source, dtype: DType, shape: &Shape, unique: bool) -> Result<Data> {
+    fn draw(
+        &self,
+        source: &mut dyn Source,
+        dtype: DType,
+        shape: &Shape,
+        unique: bool,
+    ) -> Result<Data> {
         let elements = match &self.0 {
             Origin::Custom(draw) => return draw(source, dtype, shape, unique),
             Origin::Whole(elements) if dtype.is_floating() => elements.dtype(DType::Int64),
-            Origin::Bulk(elements) | Origin::Whole(elements) => elements.dtype(elements.dtype.unwrap_or(dtype)),
+            Origin::Bulk(elements) | Origin::Whole(elements) => {
+                elements.dtype(elements.dtype.unwrap_or(dtype))
+            }
         };
         let data = elements.block(source, shape, unique)?;
         if data.dtype() == dtype { Ok(data) } else { Self::exactly(dtype, data.iter(), false) }
@@ -105,8 +124,13 @@ fn ranged<T: Into<Scalar> + Copy + 'static>(strategy: &dyn Any) -> Option<Origin
         (@end $range:ident ()) => { *$range.end() };
         (@end $range:ident $field:ident) => { $range.$field };
     }
-    let (elements, end) = first_of!(Range end, RangeInclusive(), RangeFrom start, RangeTo end, RangeToInclusive end)?;
-    Some(if matches!(end.into(), Scalar::Int(_)) { Origin::Whole(elements) } else { Origin::Bulk(elements) })
+    let (elements, end) =
+        first_of!(Range end, RangeInclusive(), RangeFrom start, RangeTo end, RangeToInclusive end)?;
+    Some(if matches!(end.into(), Scalar::Int(_)) {
+        Origin::Whole(elements)
+    } else {
+        Origin::Bulk(elements)
+    })
 }
 
 impl From<Elements> for Supply {
@@ -154,7 +178,12 @@ impl Contents {
 
     /// One array.
     #[inline]
-    pub fn generate(&self, source: &mut dyn Source, dtype: DType, shape: Shape) -> Result<HostArray> {
+    pub fn generate(
+        &self,
+        source: &mut dyn Source,
+        dtype: DType,
+        shape: Shape,
+    ) -> Result<HostArray> {
         let mut data = match &self.fill {
             None => self.elements.draw(source, dtype, &shape, self.unique)?,
             Some(fill) => self.filled(source, fill, dtype, &shape)?,
@@ -168,23 +197,31 @@ impl Contents {
             return Ok(array);
         }
         let layouts = layouts(array.shape().clone()).allow_broadcast(!self.unique && !self.sorted);
-        array.with_layout(source.span(|source| crate::engine::Generate::generate(&layouts, source))?)
+        array
+            .with_layout(source.span(|source| crate::engine::Generate::generate(&layouts, source))?)
     }
 
-    fn filled(&self, source: &mut dyn Source, fill: &Supply, dtype: DType, shape: &Shape) -> Result<Data> {
+    fn filled(
+        &self,
+        source: &mut dyn Source,
+        fill: &Supply,
+        dtype: DType,
+        shape: &Shape,
+    ) -> Result<Data> {
         let size = shape.checked_size()?;
         let fill = fill.draw(source, dtype, &Shape::default(), false)?.get(0);
         require!(
             !self.unique || fill.is_nan(),
             "a unique array cannot be filled with {fill}, which would repeat; fill it with NaN or not at all"
         );
-        let drawn = source.block(shape, &Domain::of(DType::Bool), false, &mut |rng: &mut Rng| {
-            let mut drawn = vec![false; size];
-            for _ in 0..rng.random_range(0..=size.min(2 * size.isqrt())) {
-                drawn[rng.random_range(0..size)] = true;
-            }
-            drawn.into()
-        })?;
+        let drawn =
+            source.block(shape, &Domain::of(DType::Bool), false, &mut |rng: &mut Rng| {
+                let mut drawn = vec![false; size];
+                for _ in 0..rng.random_range(0..=size.min(2 * size.isqrt())) {
+                    drawn[rng.random_range(0..size)] = true;
+                }
+                drawn.into()
+            })?;
         let mut data = self.elements.draw(source, dtype, shape, self.unique)?;
         let drawn = bool::slice_of(&drawn).expect("the block is boolean");
         each_data!(&mut data, values => {

@@ -57,7 +57,11 @@ impl DTypes {
     /// The dtypes that this gives, or an error if there is none.
     pub fn present(&self) -> Result<DTypeSet> {
         if let Some(size) = self.unknown_size {
-            require!(false, "no dtype here has {size} bits; use the size of one of {}", self.family());
+            require!(
+                false,
+                "no dtype here has {size} bits; use the size of one of {}",
+                self.family()
+            );
         }
         require!(!self.wanted.is_empty(), "no dtype was asked for; give at least one");
         let present = self.wanted.intersection(self.available);
@@ -101,7 +105,10 @@ impl Generate for PromotableDTypes {
         let present = self.0.present()?;
         let first = one_of(source, present)?;
         let held = |result| self.0.available.contains(result);
-        Ok((first, one_of(source, present.filter(|second| first.promote(second).is_some_and(held)))?))
+        Ok((
+            first,
+            one_of(source, present.filter(|second| first.promote(second).is_some_and(held)))?,
+        ))
     }
 }
 

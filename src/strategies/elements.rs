@@ -72,7 +72,8 @@ impl Elements {
             Bound::Excluded(&value) => (Some(value.into()), true),
             Bound::Unbounded => (None, false),
         };
-        let ((min, exclude_min), (max, exclude_max)) = (end(range.start_bound()), end(range.end_bound()));
+        let ((min, exclude_min), (max, exclude_max)) =
+            (end(range.start_bound()), end(range.end_bound()));
         Self { min, max, exclude_min, exclude_max, ..self }
     }
 
@@ -115,7 +116,10 @@ impl Elements {
     #[inline]
     pub fn domain(&self) -> Result<Domain> {
         let dtype = self.dtype.unwrap_or(DType::Float64);
-        if self.min.is_none() && self.max.is_none() && *self == (Self { profile: self.profile, ..Self::of(dtype) }) {
+        if self.min.is_none()
+            && self.max.is_none()
+            && *self == (Self { profile: self.profile, ..Self::of(dtype) })
+        {
             return Ok(Domain::of(dtype));
         }
         self.narrowed(dtype)
@@ -125,7 +129,10 @@ impl Elements {
         for (name, bound) in [("min_value", self.min), ("max_value", self.max)] {
             if let Some(bound) = bound {
                 let is_real = !bound.is_nan() && !matches!(bound, Scalar::Complex(_));
-                require!(is_real, "{name}={bound} has no place in the order of numbers; give a real number");
+                require!(
+                    is_real,
+                    "{name}={bound} has no place in the order of numbers; give a real number"
+                );
             }
         }
         let bounds = match dtype.integer_range() {
@@ -139,7 +146,11 @@ impl Elements {
                 self.min.unwrap_or(f64::NEG_INFINITY.into()),
                 self.max.unwrap_or(f64::INFINITY.into()),
                 if self.exclude_max { ')' } else { ']' },
-                if self.no_subnormal && dtype.is_floating() { " without being subnormal" } else { "" },
+                if self.no_subnormal && dtype.is_floating() {
+                    " without being subnormal"
+                } else {
+                    ""
+                },
             )));
         };
         Ok(Domain { dtype, bounds })
@@ -148,21 +159,32 @@ impl Elements {
     fn integer_bounds(&self, (least, greatest): (i128, i128)) -> Option<Bounds> {
         // Mirrored by `sign`, so that one rule serves both ends.
         let inward = |bound: Scalar, exclude: bool, sign: i128| match bound {
-            Scalar::Float(value) if value.fract() != 0.0 => (value * sign as f64).ceil() as i128 * sign.signum(),
+            Scalar::Float(value) if value.fract() != 0.0 => {
+                (value * sign as f64).ceil() as i128 * sign.signum()
+            }
             whole => whole.to_int().saturating_add(sign * i128::from(exclude)),
         };
         let limited = |bound: Scalar| match bound {
             Scalar::Float(value) => Scalar::Float(value.clamp(-1e30, 1e30)),
             other => other,
         };
-        let min = self.min.map_or(least, |min| inward(limited(min), self.exclude_min, 1).max(least));
-        let max = self.max.map_or(greatest, |max| inward(limited(max), self.exclude_max, -1).min(greatest));
+        let min =
+            self.min.map_or(least, |min| inward(limited(min), self.exclude_min, 1).max(least));
+        let max = self
+            .max
+            .map_or(greatest, |max| inward(limited(max), self.exclude_max, -1).min(greatest));
         (min <= max).then_some(Bounds::Int { min, max })
     }
 
     fn float_bounds(&self, dtype: DType) -> Result<Option<Bounds>> {
-        require!(self.min.is_some() || !self.exclude_min, "exclude_min needs a bound; give min_value");
-        require!(self.max.is_some() || !self.exclude_max, "exclude_max needs a bound; give max_value");
+        require!(
+            self.min.is_some() || !self.exclude_min,
+            "exclude_min needs a bound; give min_value"
+        );
+        require!(
+            self.max.is_some() || !self.exclude_max,
+            "exclude_max needs a bound; give max_value"
+        );
         let info = dtype.float_info().expect("the dtype is floating");
         let far = if self.infinity == Some(false) { info.max } else { f64::INFINITY };
         // The ordinal of the first valid value from a bound inward; `sign` is 1 from below.
@@ -182,11 +204,13 @@ impl Elements {
             let value = dtype.at_ordinal(ordinal);
             if self.no_subnormal && value != 0.0 && value.abs() < info.smallest_normal {
                 let away = value * sign as f64 > 0.0;
-                ordinal = dtype.ordinal(if away { info.smallest_normal } else { 0.0 }.copysign(value));
+                ordinal =
+                    dtype.ordinal(if away { info.smallest_normal } else { 0.0 }.copysign(value));
             }
             if sign == 1 { ordinal.max(outermost) } else { ordinal.min(outermost) }
         };
-        let (min, max) = (inward(self.min, self.exclude_min, 1), inward(self.max, self.exclude_max, -1));
+        let (min, max) =
+            (inward(self.min, self.exclude_min, 1), inward(self.max, self.exclude_max, -1));
         if min > max {
             return Ok(None);
         }
@@ -207,14 +231,23 @@ impl Elements {
     }
 
     /// An array of these values, no two of them equal.
-    pub fn unique_array(&self, source: &mut dyn Source, shape: impl Into<Shape>) -> Result<HostArray> {
+    pub fn unique_array(
+        &self,
+        source: &mut dyn Source,
+        shape: impl Into<Shape>,
+    ) -> Result<HostArray> {
         let shape = shape.into();
         let data = self.block(source, &shape, true)?;
         Ok(HostArray::new(shape, data))
     }
 
     #[inline]
-    pub(super) fn block(&self, source: &mut dyn Source, shape: &Shape, unique: bool) -> Result<Data> {
+    pub(super) fn block(
+        &self,
+        source: &mut dyn Source,
+        shape: &Shape,
+        unique: bool,
+    ) -> Result<Data> {
         let (domain, size) = (self.domain()?, shape.checked_size()?);
         require!(
             !unique || size as u128 <= domain.count(),
@@ -225,7 +258,11 @@ impl Elements {
         );
         source.block(shape, &domain, unique, &mut |rng| {
             let profile = self.profile.unwrap_or_else(|| Profile::random(rng));
-            if unique { domain.sample_unique(profile, rng, size) } else { domain.sample_as(profile, rng, size) }
+            if unique {
+                domain.sample_unique(profile, rng, size)
+            } else {
+                domain.sample_as(profile, rng, size)
+            }
         })
     }
 }

@@ -21,7 +21,10 @@ pub fn slices(side: usize) -> Slices {
 pub struct Slices(usize);
 
 fn signed(side: usize) -> Result<i64> {
-    require!(side <= i64::MAX as usize / 2, "an axis of {side} elements cannot be indexed; use a shorter one");
+    require!(
+        side <= i64::MAX as usize / 2,
+        "an axis of {side} elements cannot be indexed; use a shorter one"
+    );
     Ok(side as i64)
 }
 
@@ -38,16 +41,24 @@ impl Generate for Slices {
             let backwards = backwards && has_step;
             let last = (side - 1).max(0);
             let start = if has_start { Some(source.integer(0..=last)?) } else { None };
-            let (from, sign) = (start.unwrap_or(if backwards { last } else { 0 }), if backwards { -1 } else { 1 });
+            let (from, sign) =
+                (start.unwrap_or(if backwards { last } else { 0 }), if backwards { -1 } else { 1 });
             let room = if backwards { from } else { side - from };
-            let stop = if has_stop { Some(from + sign * source.integer(-from.min(last - from).min(1)..=room)?) } else { None };
+            let stop = if has_stop {
+                Some(from + sign * source.integer(-from.min(last - from).min(1)..=room)?)
+            } else {
+                None
+            };
             let longest = side.max(2);
             let size = |rng: &mut _| {
                 let reach = [2, 3, longest][rand::RngExt::random_range(rng, 0..3)];
                 rand::RngExt::random_range(rng, 1..=reach)
             };
-            let step = if has_step { Some(sign * source.integer_with(1..=longest, size)?) } else { None };
-            let spell = |at: Option<i64>, wraps| at.map(|at| if wraps && at < side { at - side } else { at });
+            let step =
+                if has_step { Some(sign * source.integer_with(1..=longest, size)?) } else { None };
+            let spell = |at: Option<i64>, wraps| {
+                at.map(|at| if wraps && at < side { at - side } else { at })
+            };
             Ok(Slice { start: spell(start, start_wraps), stop: spell(stop, stop_wraps), step })
         })
     }
@@ -89,12 +100,24 @@ impl Indices {
     fn counts(&self, source: &mut dyn Source) -> Result<(usize, usize)> {
         let (shape, ndim) = (&self.shape, self.shape.len());
         require!(ndim <= MAX_DIMS, "shape {shape} is past the limit of {MAX_DIMS} axes; use fewer");
-        let (min, max) = self.dims.ranks(|min| if self.newaxis { min.max(ndim) + 2 } else { ndim })?;
-        require!(self.newaxis || max <= ndim, "indexing {shape} cannot give {max} axes; ask for fewer or allow new axes");
+        let (min, max) =
+            self.dims.ranks(|min| if self.newaxis { min.max(ndim) + 2 } else { ndim })?;
+        require!(
+            self.newaxis || max <= ndim,
+            "indexing {shape} cannot give {max} axes; ask for fewer or allow new axes"
+        );
         let empty = shape.iter().filter(|&&side| side == 0).count();
-        require!(empty <= max, "no integer indexes an empty axis of {shape}; allow a result of {empty} axes");
-        let sliced = source.integer(if self.newaxis { empty } else { empty.max(min) }..=max.min(ndim))?;
-        let new = if self.newaxis { source.integer(min.saturating_sub(sliced)..=(max - sliced).min(min + 3))? } else { 0 };
+        require!(
+            empty <= max,
+            "no integer indexes an empty axis of {shape}; allow a result of {empty} axes"
+        );
+        let sliced =
+            source.integer(if self.newaxis { empty } else { empty.max(min) }..=max.min(ndim))?;
+        let new = if self.newaxis {
+            source.integer(min.saturating_sub(sliced)..=(max - sliced).min(min + 3))?
+        } else {
+            0
+        };
         Ok((sliced, new))
     }
 }
@@ -122,11 +145,17 @@ impl Generate for Indices {
             }
             if self.ellipsis && source.chance(0.3)? {
                 let start = source.integer(0..=items.len())?;
-                let run = items[start..].iter().take_while(|item| matches!(item, IndexItem::Slice(_))).count();
+                let run = items[start..]
+                    .iter()
+                    .take_while(|item| matches!(item, IndexItem::Slice(_)))
+                    .count();
                 items.splice(start..start + run - source.integer(0..=run)?, [IndexItem::Ellipsis]);
             }
             for _ in 0..new {
-                items.insert(source.span(|source| source.integer(0..=items.len()))?, IndexItem::NewAxis);
+                items.insert(
+                    source.span(|source| source.integer(0..=items.len()))?,
+                    IndexItem::NewAxis,
+                );
             }
             Ok(Index { bare: items.len() == 1 && !source.chance(0.5)?, items })
         })
@@ -173,8 +202,13 @@ impl Generate for IntegerArrayIndices {
         require!(dtype.is_integer(), "{dtype} cannot index; use an integer dtype");
         let whole = source.integer(0..self.shape.len())?;
         let array = |(axis, &side): (usize, &usize)| {
-            let shape = if axis == whole { result.clone() } else { broadcastable_shapes(result.clone()).one_way(true).generate(source)? };
-            let positions = Elements::of(dtype).within(Scalar::Int(-(side as i128))..Scalar::Int(side as i128));
+            let shape = if axis == whole {
+                result.clone()
+            } else {
+                broadcastable_shapes(result.clone()).one_way(true).generate(source)?
+            };
+            let positions =
+                Elements::of(dtype).within(Scalar::Int(-(side as i128))..Scalar::Int(side as i128));
             positions.array(source, shape)
         };
         self.shape.iter().enumerate().map(array).collect()
@@ -206,8 +240,13 @@ impl Generate for BooleanMasks {
 
     fn generate(&self, source: &mut dyn Source) -> Result<HostArray> {
         let (min, max) = self.dims.ranks(|_| self.shape.len())?;
-        require!(max <= self.shape.len(), "a mask of {max} axes does not fit shape {}; use fewer", self.shape);
-        let ndim = source.integer_with(min..=max, |rng| rand::RngExt::random_range(rng, min..=2 * max))?;
+        require!(
+            max <= self.shape.len(),
+            "a mask of {max} axes does not fit shape {}; use fewer",
+            self.shape
+        );
+        let ndim =
+            source.integer_with(min..=max, |rng| rand::RngExt::random_range(rng, min..=2 * max))?;
         Elements::of(DType::Bool).array(source, &self.shape[..ndim])
     }
 }

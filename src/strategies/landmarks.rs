@@ -16,11 +16,15 @@ impl Domain {
     pub fn landmark(&self, rng: &mut Rng) -> Scalar {
         match self.bounds {
             Bounds::Int { min, max } => {
-                let valid = (0..TRIES).map(|_| integer(self.dtype, min, max, rng)).find(|value| (min..=max).contains(value));
+                let valid = (0..TRIES)
+                    .map(|_| integer(self.dtype, min, max, rng))
+                    .find(|value| (min..=max).contains(value));
                 Scalar::Int(valid.unwrap_or(max))
             }
             Bounds::Float { min, max, .. } => {
-                let valid = (0..TRIES).map(|_| float(self.dtype.real(), min, max, rng)).find(|&value| self.holds(value));
+                let valid = (0..TRIES)
+                    .map(|_| float(self.dtype.real(), min, max, rng))
+                    .find(|&value| self.holds(value));
                 Scalar::Float(valid.unwrap_or_else(|| if rng.random() { min } else { max }))
             }
             Bounds::Seeds => Scalar::Int(0),
@@ -35,7 +39,13 @@ fn integer(dtype: DType, min: i128, max: i128, rng: &mut Rng) -> i128 {
     match kind % 8 {
         0 => min,
         1 => max,
-        2 => if sign < 0 || nudge < 0 { min + 1 } else { max - 1 },
+        2 => {
+            if sign < 0 || nudge < 0 {
+                min + 1
+            } else {
+                max - 1
+            }
+        }
         3 => 0,
         4 => sign * (1 + nudge.abs()),
         // The ends of narrower integers, and of the integers that floats hold exactly.
@@ -61,9 +71,15 @@ fn float(dtype: DType, min: f64, max: f64, rng: &mut Rng) -> f64 {
         11 => power(u32::from(which) % (info.precision + 2)) + f64::from(nudge % 3) - 1.0,
         12 => power(u32::from(which) % 66),
         // Where exp, and cosh with it, overflows and underflows.
-        13 => among(&[info.max, info.max, info.smallest_normal, info.smallest_subnormal]).ln().abs() + f64::from(nudge >> 7) * 0.5,
+        13 => {
+            among(&[info.max, info.max, info.smallest_normal, info.smallest_subnormal]).ln().abs()
+                + f64::from(nudge >> 7) * 0.5
+        }
         // Where a square does.
-        14 => among(&[info.max, info.smallest_normal]).sqrt() * [0.25, 1.0, 4.0][usize::from(nudge % 3)],
+        14 => {
+            among(&[info.max, info.smallest_normal]).sqrt()
+                * [0.25, 1.0, 4.0][usize::from(nudge % 3)]
+        }
         _ => std::f64::consts::FRAC_PI_2 * f64::from(1 + which % 4),
     };
     let step = [0, 0, 0, 0, 0, 0, 1, -1][usize::from(nudge >> 4 & 7)];

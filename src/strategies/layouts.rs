@@ -55,8 +55,18 @@ impl Generate for Layouts {
         }
         source.span(|source| {
             // The weights never depend on the shape, so that a kind keeps its number as that shrinks.
-            let kind = source.weighted(&[3, 3, 2, 2, 2, self.broadcast.into(), 2 * u32::from(self.chunks)])?;
-            let axis = |source: &mut dyn Source| Ok::<_, crate::Error>(ndim - 1 - source.integer(0..ndim)?);
+            let kind = source.weighted(&[
+                3,
+                3,
+                2,
+                2,
+                2,
+                self.broadcast.into(),
+                2 * u32::from(self.chunks),
+            ])?;
+            let axis = |source: &mut dyn Source| {
+                Ok::<_, crate::Error>(ndim - 1 - source.integer(0..ndim)?)
+            };
             Ok(match kind {
                 1 if ndim > 1 => {
                     // Reversed, so that the simplest order is column-major.

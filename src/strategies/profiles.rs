@@ -107,11 +107,17 @@ impl Domain {
             _ if len == 0 => Data::full(self.dtype, 0, self.simplest()),
             Profile::Ties => {
                 let count = rng.random_range(1..=4);
-                let inner = [Profile::Uniform, Profile::SmallIntegers, Profile::EveryExponent, Profile::Specials];
+                let inner = [
+                    Profile::Uniform,
+                    Profile::SmallIntegers,
+                    Profile::EveryExponent,
+                    Profile::Specials,
+                ];
                 repeat(&self.sample_as(inner[rng.random_range(0..4)], rng, count), rng, len)
             }
             Profile::Specials => {
-                let specials = Data::from_scalars(self.dtype, (0..len.min(64)).map(|_| self.landmark(rng)));
+                let specials =
+                    Data::from_scalars(self.dtype, (0..len.min(64)).map(|_| self.landmark(rng)));
                 if specials.len() == len { specials } else { repeat(&specials, rng, len) }
             }
             Profile::OneSpecial => {
@@ -124,7 +130,9 @@ impl Domain {
                 let base = self.sample_as(plain[rng.random_range(0..4)], rng, len);
                 self.scatter(base, Profile::Specials, rng)
             }
-            Profile::Sparse => self.scatter(Data::full(self.dtype, len, self.simplest()), Profile::Uniform, rng),
+            Profile::Sparse => {
+                self.scatter(Data::full(self.dtype, len, self.simplest()), Profile::Uniform, rng)
+            }
             _ => self.sample_dense(profile, rng, len),
         }
     }
@@ -134,15 +142,22 @@ impl Domain {
         let count = self.count();
         if count <= 4 * len as u128 {
             let chosen = rand::seq::index::sample(rng, count as usize, len);
-            return Data::from_scalars(self.dtype, chosen.into_iter().map(|index| self.nth(index as u128)));
+            return Data::from_scalars(
+                self.dtype,
+                chosen.into_iter().map(|index| self.nth(index as u128)),
+            );
         }
         let mut data = self.sample_as(profile, rng, len);
-        let mut profiles = std::iter::once(Profile::Uniform).chain(std::iter::repeat(Profile::EveryExponent));
+        let mut profiles =
+            std::iter::once(Profile::Uniform).chain(std::iter::repeat(Profile::EveryExponent));
         let mut batch = Vec::new();
         let mut spares = std::iter::from_fn(|| {
             if batch.is_empty() {
                 // Integers of every magnitude repeat too often to end soon.
-                let profile = profiles.next().filter(|_| self.dtype.is_floating()).unwrap_or(Profile::Uniform);
+                let profile = profiles
+                    .next()
+                    .filter(|_| self.dtype.is_floating())
+                    .unwrap_or(Profile::Uniform);
                 batch.extend(self.sample_as(profile, rng, len.min(1 << 16)).iter());
                 batch.push(self.nth(rng.random_range(0..count)));
             }
@@ -153,18 +168,31 @@ impl Domain {
     }
 
     fn sample_complex(&self, profile: Profile, rng: &mut Rng, len: usize) -> Data {
-        fn pair<T: Element + bytemuck::Pod>(parts: Data, zeroed: Option<(usize, Scalar)>) -> Vec<Complex<T>> {
+        fn pair<T: Element + bytemuck::Pod>(
+            parts: Data,
+            zeroed: Option<(usize, Scalar)>,
+        ) -> Vec<Complex<T>> {
             let mut parts = T::vec_of(parts).expect("the parts have this dtype");
             if let Some((part, zero)) = zeroed {
-                parts.iter_mut().skip(part).step_by(2).for_each(|part| *part = T::from_scalar(zero));
+                parts
+                    .iter_mut()
+                    .skip(part)
+                    .step_by(2)
+                    .for_each(|part| *part = T::from_scalar(zero));
             }
             bytemuck::cast_vec(parts)
         }
         let parts = self.parts().sample_as(profile, rng, 2 * len);
         // On an axis, where the branch cuts are.
         let axis = [(1, 0.0), (1, -0.0), (0, 0.0), (0, -0.0)].get(rng.random_range(0..32)).copied();
-        let zeroed = axis.filter(|&(_, zero)| self.holds(zero)).map(|(part, zero)| (part, Scalar::Float(zero)));
-        if self.dtype == DType::Complex64 { pair::<f32>(parts, zeroed).into() } else { pair::<f64>(parts, zeroed).into() }
+        let zeroed = axis
+            .filter(|&(_, zero)| self.holds(zero))
+            .map(|(part, zero)| (part, Scalar::Float(zero)));
+        if self.dtype == DType::Complex64 {
+            pair::<f32>(parts, zeroed).into()
+        } else {
+            pair::<f64>(parts, zeroed).into()
+        }
     }
 
     /// Overwrites up to a third of a small block, and less of a large one, with another profile.
@@ -211,15 +239,20 @@ impl Domain {
         let width = (max - min) as u64;
         match profile {
             Profile::Ordinary => around(origin, 100),
-            Profile::SmallIntegers | Profile::Halves => around(origin, rng.random_range(1..=8i32).into()),
+            Profile::SmallIntegers | Profile::Halves => {
+                around(origin, rng.random_range(1..=8i32).into())
+            }
             Profile::Scaled => around(origin, 1 << rng.random_range(0..=width.max(1).ilog2())),
             Profile::Offset => {
-                let centre = [min, max, min + i128::from(below(rng.next_u64(), width))][rng.random_range(0..3)];
+                let centre = [min, max, min + i128::from(below(rng.next_u64(), width))]
+                    [rng.random_range(0..3)];
                 around(centre, 1 << rng.random_range(1..8))
             }
-            Profile::EveryExponent if width > 1 => {
-                Kernel::Magnitudes { origin: origin as u64, below: (origin - min) as u64, above: (max - origin) as u64 }
-            }
+            Profile::EveryExponent if width > 1 => Kernel::Magnitudes {
+                origin: origin as u64,
+                below: (origin - min) as u64,
+                above: (max - origin) as u64,
+            },
             _ => Kernel::Integers { first: min as u64, width },
         }
     }
@@ -234,13 +267,21 @@ impl Domain {
         };
         let around = |centre: f64, reach: f64| {
             let (min, max) = ((centre - reach).max(least), (centre + reach).min(greatest));
-            if min < max && (max - min).is_finite() { Kernel::Spread { min, max } } else { ordinals() }
+            if min < max && (max - min).is_finite() {
+                Kernel::Spread { min, max }
+            } else {
+                ordinals()
+            }
         };
         let multiples = |step: f64, reach: f64| {
             let first = ((origin - reach).max(least) / step).ceil();
             let last = ((origin + reach).min(greatest) / step).floor();
             let fits = first <= last && origin.abs() < 0.25 / info.eps;
-            if fits { Kernel::Multiples { first, count: (last - first) as u64, step } } else { around(origin, reach) }
+            if fits {
+                Kernel::Multiples { first, count: (last - first) as u64, step }
+            } else {
+                around(origin, reach)
+            }
         };
         let power = |exponent: i32| f64::from_bits(((1023 + exponent) as u64) << 52);
         let top = (info.max.to_bits() >> 52) as i32 - 1023;
@@ -255,7 +296,10 @@ impl Domain {
             Profile::Offset => {
                 let size = power(rng.random_range(0..top.min(info.precision as i32 + 8)));
                 let centre = if rng.random() { size } else { -size }.clamp(least, greatest);
-                around(centre, centre.abs() * power(-rng.random_range(3..info.precision as i32 - 2)))
+                around(
+                    centre,
+                    centre.abs() * power(-rng.random_range(3..info.precision as i32 - 2)),
+                )
             }
             Profile::SmallIntegers => multiples(1.0, rng.random_range(1..=8i32).into()),
             Profile::Halves => multiples(0.5, 8.0),
@@ -287,14 +331,17 @@ fn integers<T: Element>(kernel: Kernel, rng: &mut Rng, len: usize) -> Vec<T> {
     let wrap = |value: u64| T::from_scalar(Scalar::Int(value.into()));
     match kernel {
         _ if T::DTYPE.is_floating() => unreachable!("floats have their own kernels"),
-        Kernel::Integers { first, width } => fill(rng, len, |bits| wrap(first.wrapping_add(below(bits, width)))),
+        Kernel::Integers { first, width } => {
+            fill(rng, len, |bits| wrap(first.wrapping_add(below(bits, width))))
+        }
         Kernel::Magnitudes { origin, below: down, above: up } => {
             let shifts = u64::from(down.max(up).ilog2() + 1);
             // With no room on one side, every value goes to the other.
             let (negative_mask, negative_always) = (u64::from(down > 0), u64::from(up == 0));
             fill(rng, len, |bits| {
                 let negative = (bits >> 6 & negative_mask | negative_always).wrapping_neg();
-                let distance = below(bits, down & negative | up & !negative) >> (((bits & 63) * shifts) >> 6);
+                let distance =
+                    below(bits, down & negative | up & !negative) >> (((bits & 63) * shifts) >> 6);
                 wrap(origin.wrapping_add((distance ^ negative).wrapping_sub(negative)))
             })
         }
@@ -315,15 +362,18 @@ fn floats<T: Element>(kernel: Kernel, check: Option<&Domain>, rng: &mut Rng, len
         Kernel::Multiples { first, count, step } => {
             fill(rng, len, |bits| narrow((first + below(bits, count) as i64 as f64) * step))
         }
-        Kernel::Ordinals { first, width } => {
-            fill(rng, len, |bits| narrow(T::DTYPE.at_ordinal(first.wrapping_add_unsigned(below(bits, width)))))
-        }
+        Kernel::Ordinals { first, width } => fill(rng, len, |bits| {
+            narrow(T::DTYPE.at_ordinal(first.wrapping_add_unsigned(below(bits, width))))
+        }),
         _ => unreachable!("floats have their own kernels"),
     };
     if let Some(domain) = check {
         let (simplest, smallest) = (T::from_scalar(domain.simplest()), domain.smallest_normal());
         let invalid = |value: f64| value.abs() < smallest && !domain.holds(value);
-        values.iter_mut().filter(|value| invalid(value.to_scalar().to_f64())).for_each(|value| *value = simplest);
+        values
+            .iter_mut()
+            .filter(|value| invalid(value.to_scalar().to_f64()))
+            .for_each(|value| *value = simplest);
     }
     values
 }

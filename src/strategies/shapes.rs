@@ -25,9 +25,15 @@ impl Limits {
     }
 
     /// The least and greatest value. `what` names the range in an error.
-    pub fn resolve(&self, what: &str, least: usize, greatest: impl FnOnce(usize) -> usize) -> Result<(usize, usize)> {
+    pub fn resolve(
+        &self,
+        what: &str,
+        least: usize,
+        greatest: impl FnOnce(usize) -> usize,
+    ) -> Result<(usize, usize)> {
         let Some(range) = self.0 else { return Ok((least, greatest(least))) };
-        let (min, max) = usize::ends(&range).map_err(|error| crate::Error::invalid(format_args!("{what}: {error}")))?;
+        let (min, max) = usize::ends(&range)
+            .map_err(|error| crate::Error::invalid(format_args!("{what}: {error}")))?;
         Ok((min as usize, if self.has_end() { max as usize } else { greatest(min as usize) }))
     }
 
@@ -45,8 +51,10 @@ const PRIMES: [usize; 12] = [3, 5, 7, 11, 13, 19, 37, 67, 101, 331, 1009, 4099];
 
 /// A side at or next to a width, or a prime, if the range has room for one.
 fn boundary(rng: &mut Rng, min: usize, max: usize) -> Option<usize> {
-    let (sides, nudge): (&[usize], _) = if rng.random_ratio(1, 4) { (&PRIMES, 1) } else { (&WIDTHS, rng.random_range(0..5)) };
-    let fitting = &sides[sides.partition_point(|&side| side < min)..sides.partition_point(|&side| side <= max)];
+    let (sides, nudge): (&[usize], _) =
+        if rng.random_ratio(1, 4) { (&PRIMES, 1) } else { (&WIDTHS, rng.random_range(0..5)) };
+    let fitting = &sides
+        [sides.partition_point(|&side| side < min)..sides.partition_point(|&side| side <= max)];
     // The lower of two draws, since long sides cost time.
     let mut nth = || rng.random_range(0..fitting.len().max(1));
     Some(fitting.get(nth().min(nth()))? + nudge - 1)
@@ -54,7 +62,11 @@ fn boundary(rng: &mut Rng, min: usize, max: usize) -> Option<usize> {
 
 /// A side that is seldom zero, since an empty array shows no values.
 fn even_side(rng: &mut Rng, min: usize, max: usize) -> usize {
-    if min == 0 && (max == 0 || rng.random_ratio(1, 16)) { 0 } else { rng.random_range(min.max(1)..=max) }
+    if min == 0 && (max == 0 || rng.random_ratio(1, 16)) {
+        0
+    } else {
+        rng.random_range(min.max(1)..=max)
+    }
 }
 
 /// A side for a test of speed-tuned code: mostly small, else around a vector width or block size,
@@ -134,12 +146,17 @@ impl Generate for ArrayShapes {
             least(min_dims),
             self.max_size
         );
-        let max_dims = (min_dims..=max_dims).rfind(|&ndim| least(ndim) <= self.max_size).unwrap_or(min_dims);
+        let max_dims =
+            (min_dims..=max_dims).rfind(|&ndim| least(ndim) <= self.max_size).unwrap_or(min_dims);
         source.span(|source| {
             let ndim = source.integer(min_dims..=max_dims)?;
             let (mut shape, mut room) = (Shape::default(), self.max_size);
             for later in (0..ndim).rev() {
-                let longest = if self.max_size == usize::MAX { max_side } else { max_side.min(room / least(later).max(1)) };
+                let longest = if self.max_size == usize::MAX {
+                    max_side
+                } else {
+                    max_side.min(room / least(later).max(1))
+                };
                 let side = source.span(|source| side(source, min_side, longest))?;
                 room /= side.max(1);
                 shape.push(side);
@@ -175,15 +192,22 @@ impl Generate for ReshapeTargets {
     fn generate(&self, source: &mut dyn Source) -> Result<Shape> {
         let mut left = self.shape.checked_size()?;
         let (min_dims, max_dims) = self.dims.ranks(|min| min.max(self.shape.len()) + 2)?;
-        require!(max_dims > 0 || left == 1, "shape {} does not fit into no axes; allow at least one", self.shape);
+        require!(
+            max_dims > 0 || left == 1,
+            "shape {} does not fit into no axes; allow at least one",
+            self.shape
+        );
         source.span(|source| {
             let ndim = source.integer(min_dims.max(usize::from(left != 1))..=max_dims)?;
             let mut shape = Shape::default();
             for _ in 1..ndim {
                 let low = (1..=left.isqrt()).filter(|&divisor| left.is_multiple_of(divisor));
-                let mut divisors: Vec<_> = low.flat_map(|divisor| [divisor, left / divisor]).collect();
+                let mut divisors: Vec<_> =
+                    low.flat_map(|divisor| [divisor, left / divisor]).collect();
                 divisors.sort_unstable();
-                let side = source.span(|source| if left == 0 { source.integer(0..=3) } else { source.choose(&divisors) })?;
+                let side = source.span(|source| {
+                    if left == 0 { source.integer(0..=3) } else { source.choose(&divisors) }
+                })?;
                 left /= side.max(1);
                 shape.push(side);
             }

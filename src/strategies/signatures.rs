@@ -2,7 +2,9 @@
 
 use std::{ops::RangeBounds, rc::Rc};
 
-use super::{BroadcastShapes, MutuallyBroadcastableShapes, mutually_broadcastable_shapes, shapes::side};
+use super::{
+    BroadcastShapes, MutuallyBroadcastableShapes, mutually_broadcastable_shapes, shapes::side,
+};
 use crate::{
     Error, Result,
     array::Shape,
@@ -23,7 +25,9 @@ use crate::{
 /// ```
 pub fn signature_shapes(signature: &str) -> SignatureShapes {
     let parsed = Signature::parse(signature).map(Rc::new).map_err(|cause| {
-        Error::invalid(format_args!("the signature {signature:?} {cause}; write it like \"(n?,k),(k,m?)->(n?,m?)\""))
+        Error::invalid(format_args!(
+            "the signature {signature:?} {cause}; write it like \"(n?,k),(k,m?)->(n?,m?)\""
+        ))
     });
     let count = parsed.as_ref().map_or(1, |parsed| parsed.inputs.len());
     SignatureShapes { signature: parsed, batches: mutually_broadcastable_shapes(count) }
@@ -64,24 +68,35 @@ impl Signature {
         let (inputs, output) = text.split_once("->").ok_or("has no `->`")?;
         let mut axes: Vec<String> = Vec::new();
         let mut operands = |text: &str, may_introduce: bool| -> Result<Vec<Vec<usize>>, String> {
-            let inner = text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).ok_or("lacks a bracket")?;
+            let inner = text
+                .strip_prefix('(')
+                .and_then(|text| text.strip_suffix(')'))
+                .ok_or("lacks a bracket")?;
             let mut position = |axis: &str| {
                 let name = axis.strip_suffix('?').unwrap_or(axis);
-                if name.is_empty() || !name.chars().all(|letter| letter.is_alphanumeric() || letter == '_') {
+                if name.is_empty()
+                    || !name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+                {
                     return Err(format!("has {axis:?} where a name or number belongs"));
                 }
                 match axes.iter().position(|known| known.trim_end_matches('?') == name) {
                     Some(known) if axes[known] == axis => return Ok(known),
                     Some(_) => return Err(format!("has {name} both with and without `?`")),
-                    None if may_introduce || name.parse::<usize>().is_ok() => axes.push(axis.into()),
+                    None if may_introduce || name.parse::<usize>().is_ok() => {
+                        axes.push(axis.into())
+                    }
                     None => return Err(format!("has {name} in its result only")),
                 }
                 Ok(axes.len() - 1)
             };
-            inner.split("),(").map(|operand| operand.split_terminator(',').map(&mut position).collect()).collect()
+            inner
+                .split("),(")
+                .map(|operand| operand.split_terminator(',').map(&mut position).collect())
+                .collect()
         };
         let inputs = operands(inputs, true)?;
-        let [output] = operands(output, false)?.try_into().map_err(|_| "has more than one result")?;
+        let [output] =
+            operands(output, false)?.try_into().map_err(|_| "has more than one result")?;
         Ok(Self { axes, inputs, output })
     }
 }

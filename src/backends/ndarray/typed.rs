@@ -50,17 +50,21 @@ impl<T: Element, D: Dimension + 'static> Backend for Typed<T, D> {
         let mut dim = D::zeros(shape.len());
         dim.slice_mut().copy_from_slice(&shape);
         let dtype = data.dtype();
-        let values = T::vec_of(data).ok_or_else(|| Error::invalid(format_args!("{dtype} is not {}", T::DTYPE)))?;
+        let values = T::vec_of(data)
+            .ok_or_else(|| Error::invalid(format_args!("{dtype} is not {}", T::DTYPE)))?;
         Array::from_shape_vec(dim, values).map_err(Error::backend)
     }
 
     fn to_host(&self, array: &Array<T, D>) -> Result<HostArray> {
-        let values = array.as_slice().map_or_else(|| array.iter().copied().collect(), <[T]>::to_vec);
+        let values =
+            array.as_slice().map_or_else(|| array.iter().copied().collect(), <[T]>::to_vec);
         Ok(HostArray::new(array.shape(), values))
     }
 
     fn view(&self, base: Array<T, D>, view: &View) -> Result<Option<Array<T, D>>> {
-        view_of(base.into_dyn(), view).map(|array| array.into_dimensionality().map_err(Error::backend)).transpose()
+        view_of(base.into_dyn(), view)
+            .map(|array| array.into_dimensionality().map_err(Error::backend))
+            .transpose()
     }
 }
 
@@ -69,7 +73,8 @@ fn view_of<T>(mut base: ArrayD<T>, view: &View) -> Option<ArrayD<T>> {
     match view {
         View::PermuteDims(axes) => Some(base.permuted_axes(&axes[..])),
         View::Slice { axis, slice } => {
-            let (start, step) = (slice.start.unwrap_or(0) as isize, slice.step.unwrap_or(1) as isize);
+            let (start, step) =
+                (slice.start.unwrap_or(0) as isize, slice.step.unwrap_or(1) as isize);
             base.slice_axis_inplace(Axis(*axis), ndarray::Slice::new(start, None, step));
             Some(base)
         }

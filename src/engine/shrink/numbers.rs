@@ -21,18 +21,27 @@ impl Search {
     }
 
     /// Moves an integer as near to `simplest` as the failure allows, and above it if it can.
-    pub(super) async fn lower_integer(&mut self, value: i128, simplest: i128, put: Put<'_, i128>) -> Option<()> {
+    pub(super) async fn lower_integer(
+        &mut self,
+        value: i128,
+        simplest: i128,
+        put: Put<'_, i128>,
+    ) -> Option<()> {
         let above = |distance| simplest.saturating_add_unsigned(distance);
         let mut distance = value.abs_diff(simplest);
         if distance == 0 || self.put(simplest, put).await? || self.put(above(1), put).await? {
             return Some(());
         }
         let is_above = value > simplest || self.put(above(distance), put).await?;
-        let at = |distance| if is_above { above(distance) } else { simplest.saturating_sub_unsigned(distance) };
+        let at = |distance| {
+            if is_above { above(distance) } else { simplest.saturating_sub_unsigned(distance) }
+        };
         if self.put(at(1), put).await? || distance == 1 {
             return Some(());
         }
-        if self.settled.contains(&Scalar::Int(at(distance))) && !self.put(at(distance - 1), put).await? {
+        if self.settled.contains(&Scalar::Int(at(distance)))
+            && !self.put(at(distance - 1), put).await?
+        {
             return Some(());
         }
         // The number of bits first: a small threshold then costs few tests, however large the value.
@@ -41,7 +50,9 @@ impl Search {
         if needed < bits {
             distance = 1 << needed;
         }
-        distance = bisect(1 << (needed - 1), distance, async |distance| self.put(at(distance), put).await).await?;
+        distance =
+            bisect(1 << (needed - 1), distance, async |distance| self.put(at(distance), put).await)
+                .await?;
         // A failure that depends on a remainder is not monotonic, but is so in steps of its modulus.
         for step in 2..=if distance >> 16 == 0 { 3 } else { 10 } {
             if distance > step && self.put(at(distance - step), put).await? {
@@ -55,8 +66,17 @@ impl Search {
     }
 
     /// Moves a float toward small whole numbers, or else toward few bits and a small exponent.
-    pub(super) async fn lower_float(&mut self, mut value: f64, simplest: f64, max: f64, put: Put<'_, f64>) -> Option<()> {
-        if value.to_bits() == simplest.to_bits() || self.put(simplest, put).await? || self.put(1.0, put).await? {
+    pub(super) async fn lower_float(
+        &mut self,
+        mut value: f64,
+        simplest: f64,
+        max: f64,
+        put: Put<'_, f64>,
+    ) -> Option<()> {
+        if value.to_bits() == simplest.to_bits()
+            || self.put(simplest, put).await?
+            || self.put(1.0, put).await?
+        {
             return Some(());
         }
         for simpler in [value.abs(), f64::INFINITY, -f64::INFINITY] {
@@ -78,7 +98,12 @@ impl Search {
         }
         if is_whole(value) {
             let whole = |script: &mut Recording, whole: i128| put(script, whole as f64);
-            self.lower_integer(value as i128, simplest.clamp(-WHOLE_LIMIT, WHOLE_LIMIT) as i128, &whole).await?;
+            self.lower_integer(
+                value as i128,
+                simplest.clamp(-WHOLE_LIMIT, WHOLE_LIMIT) as i128,
+                &whole,
+            )
+            .await?;
         }
         Some(())
     }

@@ -47,7 +47,16 @@ pub(super) struct Search {
 impl Search {
     pub fn new(best: Rc<Recording>, exchange: Rc<Exchange>) -> Self {
         let spare_work = 20_000_000 + 200 * best.elements();
-        Self { best, settled: FxHashSet::default(), cropped: FxHashSet::default(), followed: FxHashSet::default(), exchange, passing: FxHashSet::default(), tests: 0, spare_work }
+        Self {
+            best,
+            settled: FxHashSet::default(),
+            cropped: FxHashSet::default(),
+            followed: FxHashSet::default(),
+            exchange,
+            passing: FxHashSet::default(),
+            tests: 0,
+            spare_work,
+        }
     }
 
     pub async fn run(mut self) -> Option<()> {

@@ -42,12 +42,18 @@ impl Search {
         }
         let lowered = self.replay(self.moved(&[at], 0), Window::FRONT).await?;
         Some(lowered.is_none_or(|lowered| {
-            lowered.elements() < self.best.elements() || lowered.choices.len() < self.best.choices.len()
+            lowered.elements() < self.best.elements()
+                || lowered.choices.len() < self.best.choices.len()
         }))
     }
 
     /// Tries one distance through each window, and puts the window that worked first.
-    async fn cut(&mut self, places: &[usize], distance: u128, windows: &mut [Window]) -> Option<bool> {
+    async fn cut(
+        &mut self,
+        places: &[usize],
+        distance: u128,
+        windows: &mut [Window],
+    ) -> Option<bool> {
         for nth in 0..windows.len() {
             if self.attempt(self.moved(places, distance), windows[nth]).await? {
                 windows.swap(0, nth);
@@ -60,7 +66,8 @@ impl Search {
     async fn shorten(&mut self, places: &[usize], windows: &mut [Window]) -> Option<()> {
         let start = self.distance(places[0]);
         if start > 0 && !self.cut(places, 0, windows).await? {
-            let end = bisect(0, start, async |distance| self.cut(places, distance, windows).await).await?;
+            let end = bisect(0, start, async |distance| self.cut(places, distance, windows).await)
+                .await?;
             // What is left has other ends, so the shortest cut may work now.
             if end < start && end == 1 {
                 self.cut(places, 0, windows).await?;
@@ -112,7 +119,8 @@ impl Search {
             if self.distance(count) == 0 {
                 continue;
             }
-            let lowered = self.replay(self.moved(&[count], self.distance(count) - 1), Window::FRONT).await?;
+            let lowered =
+                self.replay(self.moved(&[count], self.distance(count) - 1), Window::FRONT).await?;
             if lowered.is_some_and(|lowered| lowered.choices.len() >= self.best.choices.len()) {
                 continue;
             }
@@ -146,7 +154,8 @@ impl Search {
             }
             let mut lowered = false;
             for distance in 0..few {
-                lowered = lowered || self.attempt(self.moved(&[at], distance), Window::FRONT).await?;
+                lowered =
+                    lowered || self.attempt(self.moved(&[at], distance), Window::FRONT).await?;
             }
             if !lowered && pick.value != pick.simplest() {
                 self.lower_integer(pick.value, pick.simplest(), &|script, value| {
@@ -164,7 +173,8 @@ impl Search {
     pub(super) async fn lower_together(&mut self) -> Option<()> {
         for first in self.lowerable() {
             let value = |at| self.best.pick(at).map(|pick| (pick.value, pick.simplest()));
-            let equal: Vec<_> = self.lowerable().into_iter().filter(|&at| value(at) == value(first)).collect();
+            let equal: Vec<_> =
+                self.lowerable().into_iter().filter(|&at| value(at) == value(first)).collect();
             if equal.len() > 1 && equal[0] == first {
                 self.shorten(&equal, &mut [Window::FRONT, Window::BACK]).await?;
             }

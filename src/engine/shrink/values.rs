@@ -42,7 +42,12 @@ fn unsettled(block: &Block) -> Vec<usize> {
     let simplest = block.domain.simplest();
     let simple = block.domain.simple_values().take(block.array.size());
     let limit = simple.map(|value| block.domain.rank(value, simplest)).max().unwrap_or(0);
-    block.ranks().enumerate().filter(|&(_, rank)| rank > limit).map(|(position, _)| position).collect()
+    block
+        .ranks()
+        .enumerate()
+        .filter(|&(_, rank)| rank > limit)
+        .map(|(position, _)| position)
+        .collect()
 }
 
 impl Search {
@@ -58,7 +63,11 @@ impl Search {
     /// The elements that have an order and could be simpler.
     fn cells(&self) -> Vec<Cell> {
         let ordered = self.best.blocks().filter(|(_, block)| block.domain.bounds != Bounds::Seeds);
-        ordered.flat_map(|(at, block)| unsettled(block).into_iter().map(move |position| (at, position))).collect()
+        ordered
+            .flat_map(|(at, block)| {
+                unsettled(block).into_iter().map(move |position| (at, position))
+            })
+            .collect()
     }
 
     async fn fill(&mut self, at: usize, positions: &[usize], value: Scalar) -> Option<bool> {
@@ -75,7 +84,9 @@ impl Search {
         for at in self.places_of_blocks() {
             let Some(block) = self.best.block(at) else { continue };
             let (positions, blank) = (unsettled(&block), block.domain.simplest());
-            let unchanged = |best: &Recording| best.block(at).is_some_and(|now| now.array.size() == block.array.size());
+            let unchanged = |best: &Recording| {
+                best.block(at).is_some_and(|now| now.array.size() == block.array.size())
+            };
             if positions.is_empty() || self.fill(at, &positions, blank).await? {
                 continue;
             }
@@ -85,7 +96,9 @@ impl Search {
                 self.fill(at, &positions, next).await?;
             }
             let (mut ranges, mut misses) = (vec![&positions[..]], 0);
-            while let Some(range) = ranges.pop().filter(|_| unchanged(&self.best) && (thorough || misses < PATIENCE)) {
+            while let Some(range) =
+                ranges.pop().filter(|_| unchanged(&self.best) && (thorough || misses < PATIENCE))
+            {
                 if self.fill(at, range, blank).await? {
                     misses = 0;
                     continue;
@@ -149,7 +162,10 @@ impl Search {
                     (domain.conform(Scalar::Int(whole)) == value && whole.unsigned_abs() >> 64 == 0)
                         .then_some((whole, domain.simplest().to_int()))
                 };
-                let (Some((first, simplest)), Some((second, _))) = (whole(pair[0]), whole(pair[1])) else { continue };
+                let (Some((first, simplest)), Some((second, _))) = (whole(pair[0]), whole(pair[1]))
+                else {
+                    continue;
+                };
                 let (distance, toward) = (first.abs_diff(simplest), (simplest - first).signum());
                 let mut leave = async |left: u128| {
                     let (moved, mut script) = ((distance - left) as i128 * toward, self.script());
@@ -168,7 +184,10 @@ impl Search {
     /// Shrinks the values of foreign strategies by their own value trees.
     pub(super) async fn follow_trails(&mut self) -> Option<()> {
         let seeded = self.best.blocks().filter(|(_, block)| block.domain.bounds == Bounds::Seeds);
-        let seeds: BTreeSet<_> = seeded.flat_map(|(_, block)| block.array.iter()).map(|seed| seed.to_int() as u64).collect();
+        let seeds: BTreeSet<_> = seeded
+            .flat_map(|(_, block)| block.array.iter())
+            .map(|seed| seed.to_int() as u64)
+            .collect();
         for seed in seeds.into_iter().filter(|&seed| seed != 0) {
             if !self.followed.insert(seed) {
                 continue;
