@@ -1,5 +1,7 @@
 //! The embedded default backend: the `ndarray` crate.
 
+#[cfg(feature = "check")]
+mod ops;
 mod typed;
 
 use half::{bf16, f16};
@@ -31,6 +33,13 @@ macro_rules! any_array {
             pub fn dtype(&self) -> DType {
                 match self {
                     $(Self::$variant(_) => DType::$variant,)*
+                }
+            }
+
+            /// The array, if its elements have type `T`.
+            pub fn as_array<T: 'static>(&self) -> Option<&ArrayD<T>> {
+                match self {
+                    $(Self::$variant(array) => (array as &dyn std::any::Any).downcast_ref(),)*
                 }
             }
 
