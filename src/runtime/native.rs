@@ -147,7 +147,9 @@ impl<B: CallOps> Runtime for Native<B> {
         let method = match mode {
             Mode::Plain => B::call,
             Mode::Gradient => B::gradient,
-            Mode::Out(_) => return Outcome::Unsupported(format!("{} has no `out`", self.info.name)),
+            Mode::Out(_) => {
+                return Outcome::Unsupported(format!("{} has no `out`", self.info.name));
+            }
         };
         match catch_unwind(AssertUnwindSafe(|| self.returned(op, call, method))) {
             Ok(Ok(returned)) => Outcome::Returned(returned),

@@ -240,12 +240,16 @@ impl CallOps for Candle {
         let plan = COOKBOOK.plan(&call)?;
         let leaves: Vec<_> = call.arrays().into_iter().filter(|array| is_float(array)).collect();
         // Promotion makes new tensors, which are not part of the graph.
-        only_if(leaves.iter().all(|leaf| leaf.element_dtype() == plan.dtype), "the dtypes are equal")?;
+        only_if(
+            leaves.iter().all(|leaf| leaf.element_dtype() == plan.dtype),
+            "the dtypes are equal",
+        )?;
         let Value::Array(result) = (plan.recipe.run)(&plan.arguments(self)?)? else {
             return Err(Refusal::Unsupported("the op has several results".into()));
         };
         let gradients = result.sum_all()?.backward().map_err(refusal)?;
-        let by = |leaf: &CandleArray| gradients.get(leaf).cloned().map_or_else(|| leaf.zeros_like(), Ok);
+        let by =
+            |leaf: &CandleArray| gradients.get(leaf).cloned().map_or_else(|| leaf.zeros_like(), Ok);
         Ok(leaves.into_iter().map(by).collect::<Result<Vec<_>, _>>()?.into_value())
     }
 

@@ -23,7 +23,9 @@ fn on_real(accept: &Accept, name: &str, dtype: DType) -> String {
         Accept::Exactly(value) | Accept::Equal(value) if !dtype.is_floating() => {
             format!("{name} == {}", value.to_int())
         }
-        Accept::Exactly(value) | Accept::Equal(value) if value.is_nan() => format!("{name}.is_nan()"),
+        Accept::Exactly(value) | Accept::Equal(value) if value.is_nan() => {
+            format!("{name}.is_nan()")
+        }
         Accept::Exactly(value) if !value.to_bool() => {
             let sign = if value.to_f64().is_sign_negative() { "negative" } else { "positive" };
             format!("{name} == 0.0 && {name}.is_sign_{sign}()")

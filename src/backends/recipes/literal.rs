@@ -19,7 +19,8 @@ pub(in crate::backends) fn element_type(dtype: DType) -> String {
 /// An `f32` for the dtypes that fit one, and else an `f64`.
 pub(super) fn float(value: f64, dtype: DType) -> String {
     let single = dtype.real() != DType::Float64;
-    let (name, sign) = (if single { "f32" } else { "f64" }, if value.is_sign_negative() { "-" } else { "" });
+    let (name, sign) =
+        (if single { "f32" } else { "f64" }, if value.is_sign_negative() { "-" } else { "" });
     match value {
         _ if value.is_nan() => format!("{sign}{name}::NAN"),
         _ if value.is_infinite() => format!("{sign}{name}::INFINITY"),
@@ -36,7 +37,11 @@ fn element(value: Scalar, dtype: DType) -> String {
         }
         Scalar::Float(value) => float(value, dtype),
         Scalar::Complex(value) => {
-            format!("num_complex::Complex::new({}, {})", float(value.re, dtype), float(value.im, dtype))
+            format!(
+                "num_complex::Complex::new({}, {})",
+                float(value.re, dtype),
+                float(value.im, dtype)
+            )
         }
     }
 }

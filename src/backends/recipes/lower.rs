@@ -232,7 +232,8 @@ impl<'a, A: Operand> Lowering<'a, A> {
     /// `left` and `right` are the operands' shapes as stacks of matrices, broadcast together.
     fn matmul(&mut self) -> Option<()> {
         self.pair(&self.call.args)?;
-        let (x1, x2) = (self.call.args[0].as_array()?.sides(), self.call.args[1].as_array()?.sides());
+        let (x1, x2) =
+            (self.call.args[0].as_array()?.sides(), self.call.args[1].as_array()?.sides());
         let (stack1, matrix1) = x1.split_at(x1.len().saturating_sub(2));
         let (stack2, matrix2) = x2.split_at(x2.len().saturating_sub(2));
         let stack = Shape::from(stack1).broadcast(stack2)?;
@@ -315,7 +316,10 @@ impl<'a, A: Operand> Lowering<'a, A> {
             "repeat" => counts()?.into_iter().cycle().take(self.sides[*axes.first()?]).collect(),
             "roll" => {
                 let sides = axes.iter().map(|&axis| self.sides[axis].max(1) as i64);
-                sides.zip(numbers.iter().cycle()).map(|(side, by)| by.rem_euclid(side) as usize).collect()
+                sides
+                    .zip(numbers.iter().cycle())
+                    .map(|(side, by)| by.rem_euclid(side) as usize)
+                    .collect()
             }
             _ => {
                 let missing = self.sides.len().saturating_sub(numbers.len());
@@ -335,7 +339,8 @@ impl<'a, A: Operand> Lowering<'a, A> {
             "broadcast_to" | "reshape" => {
                 let sides = self.argument(1, "shape")?.as_ints()?;
                 let known = sides.iter().filter(|&&side| side >= 0).product::<i64>() as usize;
-                let side = |&side: &i64| side.try_into().ok().or(self.sides.size().checked_div(known));
+                let side =
+                    |&side: &i64| side.try_into().ok().or(self.sides.size().checked_div(known));
                 ("shape", Sizes(sides.iter().map(side).collect::<Option<_>>()?))
             }
             "expand_dims" | "squeeze" => {

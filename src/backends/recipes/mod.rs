@@ -135,7 +135,10 @@ impl<'a, O: Operand, A: Clone> Plan<'a, O, A> {
 
 impl<'a, A: Operand + 'static> Plan<'a, A, A> {
     /// The recipe's arguments.
-    pub fn arguments(&self, backend: &impl Backend<Array = A>) -> Result<Arguments<'a, A>, Refusal> {
+    pub fn arguments(
+        &self,
+        backend: &impl Backend<Array = A>,
+    ) -> Result<Arguments<'a, A>, Refusal> {
         self.variables(&|values| backend.asarray(values))
     }
 
@@ -144,7 +147,9 @@ impl<'a, A: Operand + 'static> Plan<'a, A, A> {
         only_if(!self.is_widened(), "the op is compiled for this very dtype")?;
         let owned = &mut |array: &Cow<'_, A>| Ok::<_, Refusal>(Cow::Owned(array.as_ref().clone()));
         let (arguments, run) = (self.arguments(backend)?.try_map(owned)?, self.recipe.run);
-        Ok(Box::new(move || black_box(run(black_box(&arguments))).map(drop).map_err(Refusal::into_error)))
+        Ok(Box::new(move || {
+            black_box(run(black_box(&arguments))).map(drop).map_err(Refusal::into_error)
+        }))
     }
 
     /// Runs the recipe, and gives its result the dtype and the axes that the standard asks for.

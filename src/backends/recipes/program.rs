@@ -48,9 +48,14 @@ pub(in crate::backends) fn program<A: Clone>(
 ) -> String {
     let plan = cookbook.plan(call).ok();
     let body = plan.and_then(|plan| statements(&plan, syntax, mode, fault));
-    let body = body.unwrap_or_else(|| vec![format!("// No recipe covers {call:?}.")]).join("\n    ");
+    let body =
+        body.unwrap_or_else(|| vec![format!("// No recipe covers {call:?}.")]).join("\n    ");
     let mut crates = vec![syntax.dependency];
-    let known = [("half::", r#"half = { version = "2", features = ["num-traits"] }"#), ("num_complex::", r#"num-complex = "0.4""#), ("num_traits::", r#"num-traits = "0.2""#)];
+    let known = [
+        ("half::", r#"half = { version = "2", features = ["num-traits"] }"#),
+        ("num_complex::", r#"num-complex = "0.4""#),
+        ("num_traits::", r#"num-traits = "0.2""#),
+    ];
     crates.extend(known.iter().filter(|(path, _)| body.contains(path)).map(|(_, line)| line));
     format!(
         "// [dependencies]\n// {}\n#![allow(unused)]\n{}\n\n\
@@ -89,23 +94,35 @@ fn statements<A: Clone>(
                 format!("let {name} = &{};", declare(array))
             }
             Variable::Arrays(all) => {
-                arrays.extend(all.iter().enumerate().map(|(at, it)| (format!("&{name}[{at}]"), it)));
-                format!("let {name} = [{}];", all.iter().map(declare).collect::<Vec<_>>().join(", "))
+                arrays
+                    .extend(all.iter().enumerate().map(|(at, it)| (format!("&{name}[{at}]"), it)));
+                format!(
+                    "let {name} = [{}];",
+                    all.iter().map(declare).collect::<Vec<_>>().join(", ")
+                )
             }
             Variable::Size(size) => format!("let {name}: usize = {size};"),
             Variable::Sizes(sizes) => format!("let {name}: &[usize] = &{sizes:?};"),
             Variable::Offset(offset) => format!("let {name}: isize = {offset};"),
-            Variable::Float(number) => format!("let {name}: f64 = {};", float(*number, DType::Float64)),
+            Variable::Float(number) => {
+                format!("let {name}: f64 = {};", float(*number, DType::Float64))
+            }
             Variable::Flag(flag) => format!("let {name} = {flag};"),
         });
     }
     let before = |(name, _): &(String, _)| format!("format!(\"{{}}\", {name})");
     if let Fault::Changes(_) = fault {
-        lines.push(format!("let before = [{}];", arrays.iter().map(before).collect::<Vec<_>>().join(", ")));
+        lines.push(format!(
+            "let before = [{}];",
+            arrays.iter().map(before).collect::<Vec<_>>().join(", ")
+        ));
     }
     match &variables.merge {
         Some(merge) => lines.extend([
-            format!("let (order, merged): (&[usize], &[usize]) = (&{:?}, &{:?});", merge.order, merge.shape),
+            format!(
+                "let (order, merged): (&[usize], &[usize]) = (&{:?}, &{:?});",
+                merge.order, merge.shape
+            ),
             format!("let result = {{ let x = &{}; {code} }};", syntax.merge),
         ]),
         None => lines.push(format!("let result = {code};")),
@@ -149,9 +166,12 @@ fn assertion(mismatch: &Mismatch, syntax: &Syntax, dtype: DType) -> Vec<String> 
         Check::Element(index, accept) => {
             let element = (syntax.element)(index, dtype);
             let (read, shown) = match dtype.kind() {
-                Kind::Complex => {
-                    (format!("let z = {element}; let (re, im) = (f64::from(z.re), f64::from(z.im));"), "({re:?}, {im:?})")
-                }
+                Kind::Complex => (
+                    format!(
+                        "let z = {element}; let (re, im) = (f64::from(z.re), f64::from(z.im));"
+                    ),
+                    "({re:?}, {im:?})",
+                ),
                 Kind::Float => (format!("let got = f64::from({element});"), "{got:?}"),
                 _ => (format!("let got = i128::from({element});"), "{got}"),
             };

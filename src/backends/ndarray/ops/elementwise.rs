@@ -1,12 +1,19 @@
 //! Elementwise functions, by the methods of std, num-complex and half.
 // One expression serves many element types, for some of which it is roundabout.
-#![allow(clippy::unnecessary_cast, clippy::unnecessary_fallible_conversions, clippy::useless_conversion)]
+#![allow(
+    clippy::unnecessary_cast,
+    clippy::unnecessary_fallible_conversions,
+    clippy::useless_conversion
+)]
 
 use num_traits::Float as _;
 
 use super::*;
 
-fn unary<T: Element, U: Element>(arguments: &Given<'_>, f: impl Fn(T) -> U) -> Answer where ArrayD<U>: IntoValue {
+fn unary<T: Element, U: Element>(arguments: &Given<'_>, f: impl Fn(T) -> U) -> Answer
+where
+    ArrayD<U>: IntoValue,
+{
     answer(array::<T>(arguments.array("x")).mapv(f))
 }
 
@@ -18,9 +25,16 @@ macro_rules! zip_text {
     };
 }
 
-fn binary<T: Element, U: Element>(arguments: &Given<'_>, f: impl Fn((T, T)) -> U) -> Answer where ArrayD<U>: IntoValue {
+fn binary<T: Element, U: Element>(arguments: &Given<'_>, f: impl Fn((T, T)) -> U) -> Answer
+where
+    ArrayD<U>: IntoValue,
+{
     let operand = |name| array::<T>(arguments.array(name)).broadcast(arguments.sizes("shape"));
-    answer(Zip::from(operand("x1").unwrap()).and(operand("x2").unwrap()).map_collect(|&a, &b| f((a, b))))
+    answer(
+        Zip::from(operand("x1").unwrap())
+            .and(operand("x2").unwrap())
+            .map_collect(|&a, &b| f((a, b))),
+    )
 }
 
 macro_rules! maps {

@@ -131,7 +131,10 @@ trait IntoValue {
     fn into_value(self) -> Value<AnyArray>;
 }
 
-impl<T> IntoValue for ArrayD<T> where AnyArray: From<Self> {
+impl<T> IntoValue for ArrayD<T>
+where
+    AnyArray: From<Self>,
+{
     fn into_value(self) -> Value<AnyArray> {
         Value::Array(self.into())
     }

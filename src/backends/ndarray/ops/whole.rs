@@ -37,7 +37,10 @@ macro_rules! recipes {
     };
 }
 
-fn each_lane<T: Element, U: Element>(arguments: &Given<'_>, f: fn(ArrayView1<'_, T>) -> U) -> Answer where ArrayD<U>: IntoValue {
+fn each_lane<T: Element, U: Element>(arguments: &Given<'_>, f: fn(ArrayView1<'_, T>) -> U) -> Answer
+where
+    ArrayD<U>: IntoValue,
+{
     answer(merged::<T>(arguments, "x").map_axis(Axis(arguments.size("axis")), f))
 }
 
