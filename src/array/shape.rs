@@ -67,6 +67,15 @@ impl Shape {
             .collect()
     }
 
+    /// The index, one entry per axis, of the element at a row-major position.
+    pub fn unravel(&self, mut position: usize) -> Vec<usize> {
+        let mut index = vec![0; self.len()];
+        for (entry, side) in index.iter_mut().zip(self.iter()).rev() {
+            (position, *entry) = (position / side, position % side);
+        }
+        index
+    }
+
     /// The row-major strides, in elements.
     pub fn strides(&self) -> Vec<isize> {
         let mut strides = vec![1isize; self.len()];

@@ -1,5 +1,6 @@
 //! The catalogue: for each op its signature, its cases and its reference.
 
+pub mod cases;
 mod op;
 mod scope;
 
@@ -15,6 +16,8 @@ type Chapter = (&'static str, fn() -> Vec<Op>);
 #[rustfmt::skip]
 const CHAPTERS: &[Chapter] = &[
     ("Elementwise functions", elementwise::ops),
+    ("Operators", elementwise::operators),
+    ("NumPy's elementwise functions", elementwise::numpy_ops),
 
     // structural chapters
 

@@ -2,10 +2,8 @@
 
 use std::{fmt, sync::Arc};
 
-use super::{Scope, Version};
-use crate::{
-    DType, DTypeSet, Error, Result, Shape, array::Call, engine::Source, verdict::Expected,
-};
+use super::{Scope, Version, cases::Pooled};
+use crate::{DType, DTypeSet, Error, Result, Shape, array::Call, engine::Source, verdict::Expected};
 
 type Generator = dyn Fn(&mut dyn Source, &Op, &Scope) -> Result<Call> + Send + Sync;
 type Reference = dyn Fn(&Call, &Scope) -> Option<Expected> + Send + Sync;
@@ -194,7 +192,7 @@ impl Op {
 
     /// Whether the scope's version has the op, and the scope has a dtype for it.
     pub fn fits(&self, scope: &Scope) -> bool {
-        self.since <= Some(scope.api_version) && !self.dtypes.intersection(scope.dtypes).is_empty()
+        self.since <= Some(scope.api_version) && !scope.usable(self.dtypes).is_empty()
     }
 
     /// Draws a valid call. The error is a rejection if the scope leaves none of the kind drawn.
@@ -202,7 +200,10 @@ impl Op {
         let generator = self.generator.as_ref().ok_or_else(|| {
             Error::invalid(format_args!("op {:?} has no generator; give it one", self.name))
         })?;
-        generator(source, self, scope)
+        match scope.shape_pool {
+            Some(pool) => generator(&mut Pooled::new(source, pool)?, self, scope),
+            None => generator(source, self, scope),
+        }
     }
 
     /// The acceptable results of a call.

@@ -78,7 +78,8 @@ pub struct Scope {
     pub defaults: DefaultDtypes,
     /// The most elements in one array.
     pub max_size: usize,
-    /// For a backend that compiles anew for each shape: the seed of a small pool of shapes.
+    /// For a backend that compiles anew for each shape: the seed of a small pool of structures.
+    /// Cases then repeat their dtypes, shapes and keywords, with fresh values.
     pub shape_pool: Option<u64>,
     /// Keywords that the backend rejects, and that cases therefore leave out.
     pub left_out: Vec<String>,
@@ -92,6 +93,12 @@ impl Scope {
     /// Whether the backend is held to the version of this year or a later one.
     pub fn since(&self, year: u16) -> bool {
         self.api_version >= Version(year)
+    }
+
+    /// Those of the dtypes that cases may use. Complex numbers came with version 2022.12.
+    pub fn usable(&self, dtypes: DTypeSet) -> DTypeSet {
+        let too_new = if self.since(2022) { DTypeSet::EMPTY } else { DTypeSet::COMPLEX };
+        self.dtypes.intersection(dtypes).without(too_new)
     }
 
     /// Whether cases may use a keyword.

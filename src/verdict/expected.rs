@@ -133,6 +133,7 @@ pub struct ExpectedArray {
     pub(super) causes: Option<Causes>,
     pub(super) cause: &'static str,
     pub(super) dtype_cause: &'static str,
+    pub(super) rule_cause: Option<&'static str>,
 }
 
 impl ExpectedArray {
@@ -146,6 +147,7 @@ impl ExpectedArray {
             causes: None,
             cause: "",
             dtype_cause: "",
+            rule_cause: None,
         }
     }
 
@@ -188,6 +190,11 @@ impl ExpectedArray {
     /// Names the cause of each wrong element, from its position and the value that came back.
     pub fn causes(self, causes: impl Fn(usize, Scalar) -> &'static str + 'static) -> Self {
         Self { causes: Some(Rc::new(causes)), ..self }
+    }
+
+    /// Makes a miss with this cause a `value` finding, though it is a miss of a bound.
+    pub fn rule_cause(self, cause: &'static str) -> Self {
+        Self { rule_cause: Some(cause), ..self }
     }
 
     /// Names the cause of a wrong dtype.

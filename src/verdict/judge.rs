@@ -210,12 +210,13 @@ fn judge_elements(
         let mut accept = screen(position);
         if let Some(kind) = accept.miss(got) {
             let cause = expected.causes.as_ref().map_or(expected.cause, |of| of(position, got));
+            let named = |kind| if expected.rule_cause == Some(cause) { FindingKind::Value } else { kind };
             // Confirming is slow, and only the first mismatch of each kind and cause is kept.
-            if !judgement.has(kind, cause) {
+            if !judgement.has(named(kind), cause) {
                 accept = expected.accept(position);
                 if let Some(kind) = accept.miss(got) {
-                    let check = Check::Element(unravel(position, array.shape()), accept.clone());
-                    judgement.push(Mismatch::new(kind, cause, got, &accept, check));
+                    let check = Check::Element(array.shape().unravel(position), accept.clone());
+                    judgement.push(Mismatch::new(named(kind), cause, got, &accept, check));
                 }
             }
         }
@@ -226,12 +227,4 @@ fn judge_elements(
             judgement.note_error(accept.ulp_error(got, dtype));
         }
     }
-}
-
-fn unravel(mut position: usize, shape: &[usize]) -> Vec<usize> {
-    let mut index = vec![0; shape.len()];
-    for (entry, side) in index.iter_mut().zip(shape).rev() {
-        (position, *entry) = (position / side, position % side);
-    }
-    index
 }

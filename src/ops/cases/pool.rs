@@ -1,0 +1,54 @@
+//! Few structures with many values each, for backends that compile.
+
+use rand::SeedableRng;
+
+use crate::{
+    Result, Shape,
+    array::Data,
+    engine::{Domain, Rng, Source},
+};
+
+/// The structures per op. JAX takes about 40 ms to compile each.
+const STRUCTURES: u64 = 64;
+
+/// A source whose integers follow one of a few fixed streams, and whose blocks are fresh.
+pub struct Pooled<'a> {
+    source: &'a mut dyn Source,
+    stream: Rng,
+}
+
+impl<'a> Pooled<'a> {
+    pub fn new(source: &'a mut dyn Source, pool: u64) -> Result<Self> {
+        let structure = source.integer(0..STRUCTURES)?;
+        let stream = Rng::seed_from_u64(pool.wrapping_mul(STRUCTURES).wrapping_add(structure));
+        Ok(Self { source, stream })
+    }
+}
+
+impl Source for Pooled<'_> {
+    fn pick(&mut self, min: i128, max: i128, sample: &mut dyn FnMut(&mut Rng) -> i128) -> Result<i128> {
+        self.source.pick(min, max, &mut |_| sample(&mut self.stream))
+    }
+
+    fn block(
+        &mut self,
+        shape: &Shape,
+        domain: &Domain,
+        unique: bool,
+        sample: &mut dyn FnMut(&mut Rng) -> Data,
+    ) -> Result<Data> {
+        self.source.block(shape, domain, unique, sample)
+    }
+
+    fn open(&mut self) {
+        self.source.open();
+    }
+
+    fn close(&mut self) {
+        self.source.close();
+    }
+
+    fn trail(&self, seed: u64) -> &[bool] {
+        self.source.trail(seed)
+    }
+}

@@ -1,0 +1,97 @@
+//! Values where elementwise functions change their method or have special cases.
+
+use std::f64::consts::{FRAC_PI_2, LN_2, SQRT_2, TAU};
+
+use num_complex::Complex64;
+use rand::{RngExt, seq::IndexedRandom};
+
+use crate::{
+    DType, Scalar,
+    array::{Data, FloatInfo},
+    engine::{Domain, Rng},
+};
+
+/// Every class of value that a special case names. Libraries also have short cuts for these.
+const SPECIAL: [f64; 10] =
+    [0.0, 0.0, 1.0, f64::INFINITY, f64::INFINITY, f64::NAN, 0.5, 2.0, 3.0, 1.5];
+
+/// How the elements of one array are made. `Any` leaves it to the general value profiles.
+#[derive(Clone, Copy)]
+enum Style {
+    Any,
+    Special,
+    Interval,
+    Landmark,
+    Scaled,
+    Mixed,
+}
+
+/// The elements of one operand. `interval` holds the function's ordinary arguments.
+pub fn sample(rng: &mut Rng, dtype: DType, len: usize, interval: (f64, f64)) -> Data {
+    use Style::{Any, Interval, Landmark, Mixed, Scaled, Special};
+    let styles = [Any, Any, Any, Special, Special, Interval, Interval, Landmark, Scaled, Mixed];
+    let style = styles[rng.random_range(0..styles.len())];
+    let info = match (dtype.float_info(), style) {
+        (None, _) | (_, Any) => return Domain::of(dtype).sample(rng, len),
+        (Some(info), _) => info,
+    };
+    let on_circle = dtype.is_complex() && matches!(style, Landmark) && rng.random_bool(0.3);
+    let elements = (0..len).map(|_| {
+        let mut next = || part(rng, style, &info, interval);
+        if on_circle {
+            Scalar::Complex(Complex64::cis(rng.random::<f64>() * TAU))
+        } else if dtype.is_complex() {
+            Scalar::Complex(Complex64::new(next(), next()))
+        } else {
+            Scalar::Float(next())
+        }
+    });
+    Data::from_scalars(dtype, elements)
+}
+
+/// A value that people write as a Python scalar, or that a library has a short cut for.
+pub fn literal(rng: &mut Rng) -> f64 {
+    let literals = [0.5, 0.5, 0.5, 2.0, 2.0, 1.0, 0.0, 3.0, 10.0, 0.1, 1.0 / 3.0, 1e-7];
+    let size = literals[rng.random_range(0..literals.len())];
+    if rng.random_bool(0.3) { -size } else { size }
+}
+
+fn part(rng: &mut Rng, style: Style, info: &FloatInfo, (low, high): (f64, f64)) -> f64 {
+    let size = match style {
+        Style::Any | Style::Interval => return low + (high - low) * rng.random::<f64>(),
+        Style::Mixed => {
+            let style = [Style::Special, Style::Interval, Style::Landmark, Style::Scaled];
+            let style = style[rng.random_range(0..style.len())];
+            return part(rng, style, info, (low, high));
+        }
+        Style::Special => *SPECIAL.choose(rng).unwrap_or(&0.0),
+        Style::Landmark => {
+            // Exactly there, or off by anything from one place in the last digit to a quarter.
+            let distance = info.eps * f64::from(rng.random_range(0..2 * info.precision) / 2).exp2();
+            let offset = if rng.random_bool(0.3) { 0.0 } else { rng.random::<f64>() - 0.5 };
+            landmark(rng, info) * (1.0 + distance * offset * 0.5)
+        }
+        Style::Scaled => {
+            // Between the values that vanish beside 1 and those beside which 1 vanishes.
+            let reach = f64::from(info.precision + 8);
+            (reach * (2.0 * rng.random::<f64>() - 1.0)).exp2()
+        }
+    };
+    if rng.random() { -size } else { size }
+}
+
+fn landmark(rng: &mut Rng, info: &FloatInfo) -> f64 {
+    match rng.random_range(0..14) {
+        0..3 => 1.0,
+        3 | 4 => FRAC_PI_2 * f64::from(rng.random_range(1..64)),
+        5 => 0.5 * f64::from(rng.random_range(1..8)),
+        6 => [SQRT_2, SQRT_2 - 1.0, SQRT_2 / 2.0, LN_2 / 2.0][rng.random_range(0..4)],
+        7 => info.max.ln(),
+        8 => info.max.ln() + LN_2,
+        9 => info.smallest_normal.ln(),
+        10 => info.max.sqrt(),
+        11 => info.smallest_normal.sqrt(),
+        12 => info.max * 0.75,
+        _ => 0.5 / info.eps,
+    }
+}
