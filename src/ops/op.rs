@@ -3,7 +3,9 @@
 use std::{fmt, sync::Arc};
 
 use super::{Scope, Version, cases::Pooled};
-use crate::{DType, DTypeSet, Error, Result, Shape, array::Call, engine::Source, verdict::Expected};
+use crate::{
+    DType, DTypeSet, Error, Result, Shape, array::Call, engine::Source, verdict::Expected,
+};
 
 type Generator = dyn Fn(&mut dyn Source, &Op, &Scope) -> Result<Call> + Send + Sync;
 type Reference = dyn Fn(&Call, &Scope) -> Option<Expected> + Send + Sync;

@@ -70,7 +70,8 @@ fn a_pool_repeats_structures_with_fresh_values() {
     let (mut structures, mut values) = (HashSet::new(), HashSet::new());
     for call in calls(ops::find("add").unwrap(), &scope, 500) {
         let arrays = call.arrays();
-        structures.insert(arrays.iter().map(|x| (x.dtype(), x.shape().clone())).collect::<Vec<_>>());
+        structures
+            .insert(arrays.iter().map(|x| (x.dtype(), x.shape().clone())).collect::<Vec<_>>());
         values.insert(format!("{call:?}"));
     }
     assert!((30..=64).contains(&structures.len()), "{}", structures.len());

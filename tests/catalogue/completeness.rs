@@ -17,7 +17,8 @@ const CHECKED_THROUGH: [(&str, &str); 4] = [
 
 /// Each name in the standard, with the version that added it.
 fn standard() -> Vec<(&'static str, Version)> {
-    let sections = include_str!("standard.txt").split("\n\n").map(|text| text.split_once('\n').unwrap());
+    let sections =
+        include_str!("standard.txt").split("\n\n").map(|text| text.split_once('\n').unwrap());
     let names = |(version, names): (&str, &'static str)| {
         let version = version.parse().unwrap();
         names.split_whitespace().map(move |name| (name, version))
@@ -54,7 +55,10 @@ fn an_older_version_leaves_out_what_came_later() {
         }
     }
     let error = "2019.12".parse::<Version>().unwrap_err().to_string();
-    assert_eq!(error, "\"2019.12\" is not a version of the standard; use one from 2021.12 to 2025.12");
+    assert_eq!(
+        error,
+        "\"2019.12\" is not a version of the standard; use one from 2021.12 to 2025.12"
+    );
 }
 
 #[test]

@@ -69,7 +69,11 @@ fn floor_division_takes_each_reading_that_the_standard_allows() {
 fn overflow_and_underflow() {
     let (huge, tiny) = (2f64.powi(1000), 2f64.powi(-100));
     assert_rule(("remainder", Float64, &[huge, tiny]), &[0.0], (NAN, VALUE, "non-finite-result"));
-    assert_rule(("hypot", Float64, &[3e300, 4e300]), &[5e300], (INF, Accuracy, "non-finite-result"));
+    assert_rule(
+        ("hypot", Float64, &[3e300, 4e300]),
+        &[5e300],
+        (INF, Accuracy, "non-finite-result"),
+    );
     assert_rule(("hypot", Float64, &[3e-300, 4e-300]), &[5e-300], (0.0, Accuracy, ""));
     assert_rule(("exp", Float64, &[1000.0]), &[INF], (f64::MAX, VALUE, ""));
     assert_rule(("pow", Float64, &[2.0, 1024.0]), &[INF], (1e308, Accuracy, ""));
@@ -141,6 +145,9 @@ fn gradients_sum_over_broadcast_axes_and_skip_kinks() {
     let got = |y| Value::Tuple(vec![array(&[5.0, 5.0]), array(&[y])]);
     assert!(judge(&product, &got(3.0)).is_ok());
     assert!(!judge(&product, &got(3.000001)).is_ok());
-    let tie = judge(&gradient("maximum", &[1.0, 2.0], &[1.0]), &Value::Tuple(vec![array(&[0.5, 1.0]), array(&[0.5])]));
+    let tie = judge(
+        &gradient("maximum", &[1.0, 2.0], &[1.0]),
+        &Value::Tuple(vec![array(&[0.5, 1.0]), array(&[0.5])]),
+    );
     assert_eq!((tie.is_ok(), tie.judged, tie.unjudged), (true, 1, 2));
 }

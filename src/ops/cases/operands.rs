@@ -66,7 +66,8 @@ const RELATIONS: u32 = 6;
 fn relative(rng: &mut Rng, value: Scalar, dtype: DType, relation: u32) -> Scalar {
     let (step, factor) = (if rng.random() { 1 } else { -1 }, rng.random_range(2..=9));
     if let Some((min, max)) = dtype.integer_range() {
-        let (value, step, factor) = (value.to_int().clamp(min, max), i128::from(step), i128::from(factor));
+        let (value, step, factor) =
+            (value.to_int().clamp(min, max), i128::from(step), i128::from(factor));
         let related = [value, value + step, -value, step - value, value * factor, value / factor];
         return Scalar::Int(related[relation as usize].clamp(min, max));
     }
@@ -93,7 +94,11 @@ pub fn scalar(source: &mut dyn Source, dtype: DType) -> Result<Scalar> {
 }
 
 /// A contiguous array of values for a benchmark: neither tiny, nor huge, nor zero.
-pub fn ordinary(source: &mut dyn Source, dtype: DType, shape: impl Into<Shape>) -> Result<HostArray> {
+pub fn ordinary(
+    source: &mut dyn Source,
+    dtype: DType,
+    shape: impl Into<Shape>,
+) -> Result<HostArray> {
     let interval = if dtype.is_floating() { (0.5, 1.5) } else { (1.0, 8.0) };
     uniform(source, dtype, shape, interval)
 }
@@ -110,7 +115,9 @@ pub fn uniform(
         let mut unit = || rng.random::<f64>();
         let values = (0..shape.size()).map(|_| match dtype.kind() {
             Kind::Bool => Scalar::Bool(unit() < 0.5),
-            Kind::Complex => Scalar::Complex(Complex64::new(unit(), unit()) * (high - low) + Complex64::new(low, low)),
+            Kind::Complex => Scalar::Complex(
+                Complex64::new(unit(), unit()) * (high - low) + Complex64::new(low, low),
+            ),
             _ => Scalar::Float(low + (high - low) * unit()),
         });
         Data::from_scalars(dtype, values)

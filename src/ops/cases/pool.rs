@@ -26,7 +26,12 @@ impl<'a> Pooled<'a> {
 }
 
 impl Source for Pooled<'_> {
-    fn pick(&mut self, min: i128, max: i128, sample: &mut dyn FnMut(&mut Rng) -> i128) -> Result<i128> {
+    fn pick(
+        &mut self,
+        min: i128,
+        max: i128,
+        sample: &mut dyn FnMut(&mut Rng) -> i128,
+    ) -> Result<i128> {
         self.source.pick(min, max, &mut |_| sample(&mut self.stream))
     }
 

@@ -18,7 +18,11 @@ pub fn side(source: &mut dyn Source, scope: &Scope, sides: RangeInclusive<usize>
 }
 
 /// A shape with a number of axes in a range. It has about 500 elements on average.
-pub fn shape(source: &mut dyn Source, scope: &Scope, ndims: RangeInclusive<usize>) -> Result<Shape> {
+pub fn shape(
+    source: &mut dyn Source,
+    scope: &Scope,
+    ndims: RangeInclusive<usize>,
+) -> Result<Shape> {
     let (min, max) = ndims.into_inner();
     source.span(|source| {
         // The sides are sampled together, and drawn one by one so that each shrinks by itself.
@@ -55,8 +59,10 @@ fn sample_shape(rng: &mut Rng, min: usize, max: usize, pooled: bool) -> Vec<usiz
         0..3 => rng.random_range(least..=max),
         usual => (1 + usual % 2).clamp(least, max),
     };
-    let mut small = || [0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 3, 4, 4, 4, 5, 5, 6, 7][rng.random_range(0..20)];
-    let mut sides: Vec<usize> = (0..ndim).map(|axis| small().min(if axis < 3 { 7 } else { 2 })).collect();
+    let mut small =
+        || [0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 3, 4, 4, 4, 5, 5, 6, 7][rng.random_range(0..20)];
+    let mut sides: Vec<usize> =
+        (0..ndim).map(|axis| small().min(if axis < 3 { 7 } else { 2 })).collect();
     match powers {
         Some(powers) if ndim > 0 => {
             let power = rng.random_range(powers);

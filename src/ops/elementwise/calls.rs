@@ -220,7 +220,9 @@ fn integers(rng: &mut Rng, dtype: DType, len: usize, role: Second, second: Secon
         (Second::Exponent, _, 0..5) => 0..=4,
         (Second::Exponent, _, 5..9) => 0..=bits + 2,
         // Powers and shifts of most integers overflow, and would go unjudged.
-        (Second::Any, Second::Exponent, 0..6) | (Second::Any, Second::Shift, 0..3) => min.max(-3)..=3,
+        (Second::Any, Second::Exponent, 0..6) | (Second::Any, Second::Shift, 0..3) => {
+            min.max(-3)..=3
+        }
         _ => return Domain::of(dtype).sample(rng, len),
     };
     Data::from_scalars(dtype, (0..len).map(|_| Scalar::Int(rng.random_range(range.clone()))))
@@ -263,7 +265,8 @@ pub fn bench(
         _ if function.arity == 1 => vec![call],
         _ => {
             let row = Shape::from(&shape[shape.len().saturating_sub(1)..]);
-            let shapes = [Some(shape.clone()), (row != *shape).then_some(row)].into_iter().flatten();
+            let shapes =
+                [Some(shape.clone()), (row != *shape).then_some(row)].into_iter().flatten();
             let with = |shape| Ok(call.clone().arg(operand(shape, (0.5, 1.5))?));
             shapes.map(with).collect::<Result<_>>()?
         }

@@ -6,11 +6,7 @@
 use num_complex::Complex64;
 
 use super::function::{Context, Rule, Second};
-use crate::{
-    DTypeSet, Scalar,
-    array::Value,
-    verdict::FindingKind,
-};
+use crate::{DTypeSet, Scalar, array::Value, verdict::FindingKind};
 
 /// The result belongs to the other side of a branch cut.
 pub const BRANCH_CUT: &str = "complex-branch-cut";
@@ -42,7 +38,8 @@ pub fn of_element(
         return if wide { "shift-past-width" } else { "integer" };
     }
     let pick = |real, complex| if dtype.is_complex() { complex } else { real };
-    let any = |test: fn(Complex64) -> bool| operands.iter().any(|operand| test(operand.to_complex()));
+    let any =
+        |test: fn(Complex64) -> bool| operands.iter().any(|operand| test(operand.to_complex()));
     if rule(operands, context).miss(got) == Some(FindingKind::ZeroSign) {
         pick("", "complex")
     } else if any(Complex64::is_nan) {

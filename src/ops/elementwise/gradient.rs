@@ -24,14 +24,17 @@ const STEP: f64 = 1.0 / (1u64 << 20) as f64;
 pub fn expected(function: &Function, form: Form, call: &Call) -> Option<Expected> {
     let (slopes, arguments) = (function.slopes.as_ref()?, arguments(function, form, call)?);
     let (operands, arrays) = (Operands::new(function, &arguments)?, call.arrays());
-    let dtypes: DTypeSet = arrays.iter().map(|array| array.dtype()).chain([operands.dtype]).collect();
+    let dtypes: DTypeSet =
+        arrays.iter().map(|array| array.dtype()).chain([operands.dtype]).collect();
     if !dtypes.without(DTypeSet::FLOAT).is_empty() {
         return None;
     }
     let eps = dtypes.iter().next()?.float_info()?.eps;
-    let points = (0..operands.shape.size()).map(|at| operands.at(at).map(|element| element.to_f64()));
+    let points =
+        (0..operands.shape.size()).map(|at| operands.at(at).map(|element| element.to_f64()));
     let open_ends = function.arity == MAX_ARITY;
-    let terms: Vec<_> = points.map(|point| terms(slopes, point, function.arity, open_ends)).collect();
+    let terms: Vec<_> =
+        points.map(|point| terms(slopes, point, function.arity, open_ends)).collect();
 
     let gradients = arrays.iter().map(|&array| {
         let is_it = |given: &crate::HostArray| std::ptr::eq(given, array);
@@ -65,7 +68,8 @@ fn terms(
         return [(0.0, f64::NAN); MAX_ARITY];
     }
     let here = slopes(point);
-    let mut scales = here.map(|slope| if slope.abs() < 1e15 { 1.0 + slope.abs() } else { f64::NAN });
+    let mut scales =
+        here.map(|slope| if slope.abs() < 1e15 { 1.0 + slope.abs() } else { f64::NAN });
     for (moved, step) in (0..arity).flat_map(|place| [(place, STEP), (place, -STEP)]) {
         let mut nearby = point;
         nearby[moved] *= 1.0 + step;

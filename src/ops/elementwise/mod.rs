@@ -50,7 +50,8 @@ pub fn numpy_ops() -> Vec<Op> {
 fn op(function: Function, form: Form) -> Op {
     let operator = function.operator.unwrap_or_default();
     let named = |name: String| Op::new(name).array("self");
-    let other = |op: Op| if function.arity == 2 { op.param("other", ParamKind::ArrayLike) } else { op };
+    let other =
+        |op: Op| if function.arity == 2 { op.param("other", ParamKind::ArrayLike) } else { op };
     let op = match form {
         Form::Operator => other(named(format!("__{operator}__"))),
         Form::Reflected => other(named(format!("__r{operator}__"))),
@@ -85,7 +86,9 @@ fn signature(function: &Function) -> Op {
 fn with_calls(op: Op, function: &Arc<Function>, form: Form) -> Op {
     let (fuzzed, timed) = (function.clone(), function.clone());
     op.dtypes(function.dtypes)
-        .generator(move |source, op, scope| calls::generate(source, &fuzzed, form, op.call(), scope))
+        .generator(move |source, op, scope| {
+            calls::generate(source, &fuzzed, form, op.call(), scope)
+        })
         .bench(move |source, op, shape, dtype| calls::bench(source, &timed, form, op, shape, dtype))
 }
 
@@ -93,11 +96,13 @@ fn divmod() -> Op {
     let parts = [table::floor_divide(), table::remainder()].map(Arc::new);
     let mut function = table::floor_divide().numpy_only();
     function.name = "divmod";
-    with_calls(signature(&function), &Arc::new(function), Form::Function).reference(move |call, scope| {
-        let [quotient, remainder] =
-            parts.each_ref().map(|part| reference::expected(part, Form::Function, call, scope));
-        let may_raise = quotient.as_ref()?.allows_raising();
-        let both = Expected::Tuple(vec![quotient?, remainder?]);
-        Some(if may_raise { both.or_raises() } else { both })
-    })
+    with_calls(signature(&function), &Arc::new(function), Form::Function).reference(
+        move |call, scope| {
+            let [quotient, remainder] =
+                parts.each_ref().map(|part| reference::expected(part, Form::Function, call, scope));
+            let may_raise = quotient.as_ref()?.allows_raising();
+            let both = Expected::Tuple(vec![quotient?, remainder?]);
+            Some(if may_raise { both.or_raises() } else { both })
+        },
+    )
 }

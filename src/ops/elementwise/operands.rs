@@ -42,10 +42,13 @@ impl Operands {
         if !function.promotes && given().any(|array| array.dtype() != dtype) {
             return None;
         }
-        let shape = given().try_fold(Shape::default(), |shape, array| shape.broadcast(array.shape()))?;
+        let shape =
+            given().try_fold(Shape::default(), |shape, array| shape.broadcast(array.shape()))?;
         let lone = |value| Some(HostArray::full(dtype, Shape::default(), value));
         let arrays = arguments.iter().enumerate().map(|(place, argument)| match argument {
-            Value::Array(array) if array.size() == 1 || *array.shape() == shape => Some(array.clone()),
+            Value::Array(array) if array.size() == 1 || *array.shape() == shape => {
+                Some(array.clone())
+            }
             Value::Array(array) => Some(array.broadcast_to(&shape)),
             Value::Scalar(scalar) => lone(*scalar),
             Value::None if function.arity == MAX_ARITY => lone(end(dtype, place == 2)),

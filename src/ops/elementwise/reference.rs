@@ -32,7 +32,8 @@ impl Applied {
         let (elements, arity) = (self.operands.at(position), self.operands.arrays.len());
         let accept = (self.rule)(&elements[..arity], context);
         let subnormal = |place: usize| is_subnormal(elements[place], self.smallest_normals[place]);
-        let flushable = (0..arity).fold(0, |set, place| set | usize::from(subnormal(place)) << place);
+        let flushable =
+            (0..arity).fold(0, |set, place| set | usize::from(subnormal(place)) << place);
         (1..=flushable).filter(|set| set & !flushable == 0).fold(accept, |accept, set| {
             let mut elements = elements;
             for place in (0..arity).filter(|place| set >> place & 1 == 1) {
@@ -88,13 +89,14 @@ pub fn expected(function: &Function, form: Form, call: &Call, scope: &Scope) -> 
     };
     let (screen, confirm, blame, second) =
         (applied.clone(), applied.clone(), applied.clone(), function.second);
-    let mut array = ExpectedArray::from_fn(result_dtype, shape, move |at| screen.accept(at, &quick))
-        .dtype_cause(cause::of_dtype(&arguments))
-        .rule_cause(cause::BRANCH_CUT)
-        .causes(move |at, got| {
-            let elements = &blame.operands.at(at)[..blame.operands.arrays.len()];
-            cause::of_element(elements, got, &blame.rule, second, &quick)
-        });
+    let mut array =
+        ExpectedArray::from_fn(result_dtype, shape, move |at| screen.accept(at, &quick))
+            .dtype_cause(cause::of_dtype(&arguments))
+            .rule_cause(cause::BRANCH_CUT)
+            .causes(move |at, got| {
+                let elements = &blame.operands.at(at)[..blame.operands.arrays.len()];
+                cause::of_element(elements, got, &blame.rule, second, &quick)
+            });
     if dtype.is_complex() {
         array = array.confirm(move |at| confirm.accept(at, &precise));
     }
@@ -117,7 +119,8 @@ fn signs_of_nans(operands: &Operands, got: &Value) -> Judgement {
     let Some((position, got)) = wrong else { return Judgement::default() };
     let index = operands.shape.unravel(position);
     let element: String = index.iter().map(|entry| format!("[{entry}]")).collect();
-    let (sign, got, wanted) = if negative(got) { (1, "-NaN", "+NaN") } else { (-1, "+NaN", "-NaN") };
+    let (sign, got, wanted) =
+        if negative(got) { (1, "-NaN", "+NaN") } else { (-1, "+NaN", "-NaN") };
     let check = Check::Formula(format!("assert math.copysign(1, result{element}) == {sign}"));
     let mismatch = Mismatch::new(FindingKind::Value, "sign-of-nan", got, wanted, check);
     Judgement { mismatches: vec![mismatch], ..Judgement::default() }

@@ -56,7 +56,11 @@ pub fn remainder() -> Function {
 pub fn clip() -> Function {
     let integer = |operands: &[Scalar], _: &Context| {
         let [x, low, high] = [0, 1, 2].map(|place| operands[place].to_int());
-        if low > high { Accept::Unspecified } else { Accept::Exactly(Scalar::Int(x.clamp(low, high))) }
+        if low > high {
+            Accept::Unspecified
+        } else {
+            Accept::Exactly(Scalar::Int(x.clamp(low, high)))
+        }
     };
     let float = |operands: &[Scalar], context: &Context| {
         real::clip(operands[0].to_f64(), operands[1].to_f64(), operands[2].to_f64(), context)

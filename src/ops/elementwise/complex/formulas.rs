@@ -25,7 +25,8 @@ fn root<N: Number>(a: N, b: f64) -> (N, N) {
         ..1e-290 => 2f64.powi(100),
         _ => 1.0,
     };
-    let (a, b) = (a.times(if left { -scale } else { scale } * scale), N::of(b).times(scale * scale));
+    let (a, b) =
+        (a.times(if left { -scale } else { scale } * scale), N::of(b).times(scale * scale));
     let large = (a.clone() + a.hypot(b.clone())).times(0.5).sqrt();
     let small = (b / large.clone()).times(0.5 / scale);
     let large = large.times(1.0 / scale);
