@@ -67,6 +67,13 @@ impl Error {
     }
 }
 
+/// The message of a panic that was caught.
+#[cfg(feature = "check")]
+pub(crate) fn panic_text(panic: &(dyn std::any::Any + Send)) -> &str {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    text.or(panic.downcast_ref().copied()).unwrap_or("panic")
+}
+
 /// Returns [`Error::invalid`] with a formatted message unless the condition holds.
 macro_rules! require {
     ($condition:expr, $($message:tt)+) => {

@@ -21,6 +21,15 @@ pub mod ops;
 #[cfg(feature = "check")]
 pub mod runtime;
 
+#[cfg(feature = "check")]
+pub mod report;
+
+#[cfg(feature = "check")]
+pub mod fuzz;
+
+#[cfg(feature = "cli")]
+pub mod cli;
+
 #[cfg(feature = "bindings")]
 mod bindings;
 

@@ -1,7 +1,10 @@
 """Property-based testing and differential fuzzing for Array API arrays."""
 
+from xpcheck._fuzz import Report, fuzz
 from xpcheck._native import __version__
 
 __all__ = [
+    "Report",
     "__version__",
+    "fuzz",
 ]

@@ -255,6 +255,7 @@ impl FromStr for DType {
 
 /// A set of dtypes, which iterates from the simplest to the least simple.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Default)]
+#[cfg_attr(feature = "check", derive(serde::Serialize, serde::Deserialize))]
 pub struct DTypeSet(u16);
 
 impl DTypeSet {

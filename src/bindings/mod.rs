@@ -1,9 +1,12 @@
 //! The wheel's native module, `xpcheck._native`.
 
+mod fuzz;
+
 use pyo3::prelude::*;
 
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    fuzz::register(module)?;
     Ok(())
 }

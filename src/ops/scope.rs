@@ -68,7 +68,7 @@ impl Default for DefaultDtypes {
 }
 
 /// What a backend can take, and what a run asks for. Generators stay inside it.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Scope {
     /// The dtypes that the backend has and that the run asks for.
     pub dtypes: DTypeSet,

@@ -155,10 +155,7 @@ impl<B: CallOps> Runtime for Native<B> {
             Ok(Ok(returned)) => Outcome::Returned(returned),
             Ok(Err(Refusal::Unsupported(reason))) => Outcome::Unsupported(reason),
             Ok(Err(Refusal::Failed(message))) => Outcome::Raised(message),
-            Err(panic) => {
-                let text = panic.downcast_ref::<String>().map(String::as_str);
-                Outcome::Panicked(text.or(panic.downcast_ref().copied()).unwrap_or("panic").into())
-            }
+            Err(panic) => Outcome::Panicked(crate::error::panic_text(&*panic).into()),
         }
     }
 

@@ -141,7 +141,7 @@ impl fmt::Display for Mismatch {
 }
 
 /// A value as a person reads it.
-pub(super) fn describe(value: &Value) -> String {
+pub(crate) fn describe(value: &Value) -> String {
     match value {
         Value::None => "None".into(),
         Value::Scalar(scalar) => scalar.to_string(),

@@ -8,4 +8,5 @@ mod mismatch;
 pub use accept::{Accept, MAX_ULPS, ulp};
 pub use expected::{Expected, ExpectedArray};
 pub use judge::{Judgement, judge};
+pub(crate) use mismatch::describe;
 pub use mismatch::{Check, FindingKind, Mismatch};

@@ -1,0 +1,92 @@
+//! The cases of a batch. They depend on the seed, the op and the batch's number, and no more.
+
+use std::hash::{Hash, Hasher};
+
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::SplitMix64;
+use rustc_hash::FxHasher;
+
+use super::{campaign::Batch, examine::Profile};
+use crate::{
+    Result,
+    array::Value,
+    engine::{Fresh, Source},
+    ops::{Op, Scope},
+    report::Case,
+    runtime::Mode,
+};
+
+/// All that it takes to make one case again.
+#[derive(Debug, Clone)]
+pub(super) struct Recipe {
+    pub seed: u64,
+    pub scope: Scope,
+    pub mode: Mode,
+}
+
+impl Recipe {
+    pub fn generate(&self, op: &Op, source: &mut dyn Source) -> Result<Case> {
+        Ok(Case { call: op.generate(source, &self.scope)?, mode: self.mode })
+    }
+
+    pub fn case(&self, op: &Op) -> Result<Case> {
+        self.generate(op, &mut Fresh::new(self.seed))
+    }
+}
+
+/// An endless supply of cases.
+pub(super) struct Draws {
+    seeds: SplitMix64,
+    /// With every dtype asked for, so that each backend gets the same cases.
+    shared: Scope,
+    /// With the backend's dtypes, for a case in the place of one that it cannot hold.
+    pub own: Scope,
+}
+
+impl Draws {
+    pub fn new(batch: &Batch, profile: &Profile) -> Self {
+        let mut seeds = SplitMix64::seed_from_u64(batch.seed);
+        for word in batch.op.bytes().map(u64::from).chain([batch.number]) {
+            seeds = SplitMix64::seed_from_u64(seeds.next_u64() ^ word);
+        }
+        let shape_pool = Some(seeds.next_u64()).filter(|_| profile.compiles_per_shape);
+        let shared = Scope { dtypes: batch.dtypes, shape_pool, ..profile.scope.clone() };
+        let own =
+            Scope { dtypes: batch.dtypes.intersection(profile.scope.dtypes), ..shared.clone() };
+        Self { seeds, shared, own }
+    }
+
+    pub fn draw(&mut self, op: &Op) -> Result<(Recipe, Case)> {
+        let (seed, scope) = (self.seeds.next_u64(), self.shared.clone());
+        let mut recipe = Recipe { seed, scope, mode: Mode::Plain };
+        let mut case = recipe.case(op)?;
+        if !case.dtypes().intersection(self.shared.dtypes.without(self.own.dtypes)).is_empty() {
+            recipe.scope = self.own.clone();
+            case = recipe.case(op)?;
+        }
+        Ok((recipe, case))
+    }
+}
+
+/// Equal for cases that a compiling backend runs with the same code.
+pub(super) fn form(case: &Case) -> u64 {
+    fn add(value: &Value, hasher: &mut FxHasher) {
+        std::mem::discriminant(value).hash(hasher);
+        match value {
+            Value::Array(array) => (array.dtype(), array.shape()).hash(hasher),
+            Value::Tuple(items) | Value::List(items) => {
+                items.iter().for_each(|item| add(item, hasher))
+            }
+            Value::Scalar(crate::Scalar::Float(_) | crate::Scalar::Complex(_)) => {}
+            Value::Scalar(scalar) => scalar.hash(hasher),
+            Value::Str(text) => text.hash(hasher),
+            Value::DType(dtype) => dtype.hash(hasher),
+            Value::Slice(slice) => slice.hash(hasher),
+            Value::None | Value::Ellipsis | Value::Record(_) => {}
+        }
+    }
+    let mut hasher = FxHasher::default();
+    case.mode.hash(&mut hasher);
+    case.call.values().for_each(|value| add(value, &mut hasher));
+    hasher.finish()
+}

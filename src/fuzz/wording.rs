@@ -1,0 +1,88 @@
+//! What a backend's error message says about the cause.
+
+use crate::array::Call;
+
+const GIST_WORDS: usize = 6;
+
+/// Words that change with the case and not with the cause: values, and names of dtypes.
+const INCIDENTAL: &str = "bool boolean byte char short int integer long half float double complex \
+    complexhalf complexfloat complexdouble nan inf infinity true false none";
+
+/// The first words of a message that do not depend on the case, such as
+/// `valueerror-axis-is-out-of-bounds`. Numbers, dtypes and bracketed or quoted text drop out.
+pub(super) fn gist(message: &str) -> String {
+    let mut depth = 0_usize;
+    let outside_brackets = |&character: &char| {
+        let before = depth;
+        match character {
+            '(' | '[' | '{' | '<' => depth += 1,
+            ')' | ']' | '}' | '>' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        before == 0 && depth == 0
+    };
+    let line = message.trim_start().lines().next().unwrap_or_default().to_lowercase();
+    let line: String = line.chars().filter(outside_brackets).collect();
+    let words =
+        line.split_whitespace().map(|word| word.trim_end_matches([':', ',', '.', ';', '!']));
+    let telling = words.filter(|word| {
+        !word.is_empty()
+            && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_')
+            && !INCIDENTAL.split(' ').any(|incidental| incidental == *word)
+    });
+    telling.take(GIST_WORDS).collect::<Vec<_>>().join("-")
+}
+
+/// The keyword of the call that a message refuses outright, if it refuses one.
+pub(super) fn rejected_keyword<'c>(message: &str, call: &'c Call) -> Option<&'c str> {
+    const REFUSALS: [&str; 5] =
+        ["keyword", "kwarg", "not supported", "not implemented", "notimplemented"];
+    let line = message.trim_start().lines().next()?.to_lowercase();
+    REFUSALS.iter().find(|refusal| line.contains(*refusal))?;
+    let names = call.kwargs.iter().map(|(name, _)| name.as_str());
+    if line.contains("takes no keyword") {
+        return names.min();
+    }
+    // Messages say "dtype" and "axis" of much else, so these count only as `'axis'` or `axis=`.
+    let is_word = |character: char| character.is_alphanumeric() || character == '_';
+    let place = |name: &str| {
+        line.match_indices(name).map(|(at, _)| at).find(|&at| {
+            let (before, after) = (&line[..at], &line[at + name.len()..]);
+            let marked = after.starts_with(['\'', '"', '`', '=']);
+            !before.ends_with(is_word)
+                && !after.starts_with(is_word)
+                && (marked || name.len() > 1 && !["dtype", "axis", "shape"].contains(&name))
+        })
+    };
+    names.filter_map(|name| Some((place(name)?, name))).min().map(|(_, name)| name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_gist_ignores_what_changes_with_the_case() {
+        let first = gist("ValueError: axis -3 is out of bounds for shape (2, 3)");
+        assert_eq!(first, "valueerror-axis-is-out-of-bounds");
+        assert_eq!(first, gist("ValueError: axis 10 is out of bounds for shape ()\nmore"));
+        assert_eq!(
+            gist("TypeError: no Float to dtype('int8')"),
+            gist("TypeError: no Long to dtype('O')")
+        );
+        assert_ne!(gist("TypeError: too few axes"), gist("TypeError: too many axes"));
+    }
+
+    #[test]
+    fn only_a_refusal_names_a_rejected_keyword() {
+        let call = Call::new("sort").kwarg("axis", 0_i64).kwarg("descending", true);
+        let rejected = |message| rejected_keyword(message, &call);
+        assert_eq!(
+            rejected("TypeError: unexpected keyword argument 'descending'"),
+            Some("descending")
+        );
+        assert_eq!(rejected("NotImplementedError: descending order"), Some("descending"));
+        assert_eq!(rejected("NotImplementedError: sorting along a chunked axis"), None);
+        assert_eq!(rejected("ValueError: 'axis' is out of bounds"), None);
+    }
+}

@@ -1,0 +1,5 @@
+//! The fuzzer inside a Rust test, and the stored form of its reports.
+#![cfg(feature = "check")]
+
+mod check;
+mod stored;
