@@ -1,6 +1,7 @@
 use xpcheck::{
     Backend, DType, DTypeSet, HostArray, Result, Scalar,
     array::{Call, Value},
+    backends::Ndarray,
     fuzz::{Check, select_ops},
     ops::{self, Op},
     report::{Report, Status},
@@ -54,6 +55,7 @@ fn examples(report: &Report) -> Vec<(FindingKind, Vec<Scalar>)> {
 #[test]
 fn a_sound_backend_passes_in_one_call() {
     Check::new(SOUND).assert();
+    Check::new(Ndarray).against(SOUND).cases(100).assert();
 }
 
 #[test]
