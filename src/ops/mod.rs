@@ -6,6 +6,22 @@ mod scope;
 
 mod elementwise;
 
+mod arguments;
+mod array_object;
+mod creation;
+mod data_type;
+mod indexing;
+mod inspection;
+mod lanes;
+mod manipulation;
+mod order;
+mod random;
+mod rearranging;
+mod searching;
+mod set;
+mod sorting;
+mod utility;
+
 use std::sync::LazyLock;
 
 pub use op::{Op, Param, ParamKind};
@@ -19,7 +35,18 @@ const CHAPTERS: &[Chapter] = &[
     ("Operators", elementwise::operators),
     ("NumPy's elementwise functions", elementwise::numpy_ops),
 
-    // structural chapters
+    ("Array attributes and conversions", array_object::ops),
+    ("Constants", inspection::constants),
+    ("Creation functions", creation::ops),
+    ("Data type functions", data_type::ops),
+    ("Indexing and assignment", indexing::ops),
+    ("Inspection", inspection::ops),
+    ("Manipulation functions", manipulation::ops),
+    ("Searching functions", searching::ops),
+    ("Set functions", set::ops),
+    ("Sorting functions", sorting::ops),
+    ("Utility functions", utility::ops),
+    ("Random sampling", random::ops),
 
     // numeric chapters
 ];

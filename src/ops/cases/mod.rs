@@ -3,10 +3,14 @@
 //! Structure (dtypes, shapes, keywords) is drawn as integers, and values as blocks. On a backend
 //! that compiles, cases then share few structures and still differ in their values.
 
+mod axes;
+mod contents;
 mod operands;
 mod pool;
 mod shapes;
 
+pub use axes::*;
+pub use contents::*;
 pub use operands::{any_array, array, laid_out, ordinary, promoted, related, scalar, uniform};
 pub(super) use pool::Pooled;
 pub use shapes::{broadcastable, shape, side};
