@@ -6,6 +6,7 @@ mod dtype;
 mod host;
 mod index;
 mod layout;
+mod matrix;
 mod scalar;
 mod shape;
 
@@ -16,5 +17,6 @@ pub use dtype::{DType, DTypeSet, FloatInfo, Kind};
 pub use host::HostArray;
 pub use index::{Index, IndexItem, Slice, Stride};
 pub use layout::{Layout, View};
+pub(crate) use matrix::{Matrix, binade};
 pub use scalar::Scalar;
 pub use shape::{MAX_DIMS, MAX_ELEMENTS, Offsets, Shape};

@@ -21,6 +21,11 @@ mod searching;
 mod set;
 mod sorting;
 mod utility;
+mod fft;
+mod linalg;
+mod linear_algebra;
+mod numerics;
+mod statistical;
 
 use std::sync::LazyLock;
 
@@ -48,7 +53,10 @@ const CHAPTERS: &[Chapter] = &[
     ("Utility functions", utility::ops),
     ("Random sampling", random::ops),
 
-    // numeric chapters
+    ("Statistical functions", statistical::ops),
+    ("Linear algebra functions", linear_algebra::ops),
+    ("Linear algebra extension", linalg::ops),
+    ("Fourier transform extension", fft::ops),
 ];
 
 /// Every built-in op, chapter by chapter.

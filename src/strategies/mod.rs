@@ -9,6 +9,7 @@ mod given;
 mod indices;
 mod landmarks;
 mod layouts;
+mod matrices;
 mod profiles;
 mod shapes;
 mod signatures;
@@ -27,6 +28,7 @@ pub use indices::{
     integer_array_indices, slices,
 };
 pub use layouts::{Layouts, layouts};
+pub use matrices::{Matrices, MatrixConstraints, matrices};
 pub use profiles::Profile;
 pub use shapes::{ArrayShapes, ReshapeTargets, array_shapes, edge_side, reshape_targets};
 pub use signatures::{SignatureShapes, signature_shapes};
