@@ -10,22 +10,22 @@ mod arguments;
 mod array_object;
 mod creation;
 mod data_type;
+mod fft;
 mod indexing;
 mod inspection;
 mod lanes;
+mod linalg;
+mod linear_algebra;
 mod manipulation;
+mod numerics;
 mod order;
 mod random;
 mod rearranging;
 mod searching;
 mod set;
 mod sorting;
-mod utility;
-mod fft;
-mod linalg;
-mod linear_algebra;
-mod numerics;
 mod statistical;
+mod utility;
 
 use std::sync::LazyLock;
 
