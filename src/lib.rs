@@ -27,6 +27,9 @@ pub mod report;
 #[cfg(feature = "check")]
 pub mod fuzz;
 
+#[cfg(feature = "check")]
+pub mod bench;
+
 #[cfg(feature = "cli")]
 pub mod cli;
 

@@ -26,7 +26,7 @@ class Record(dict[str, Any]):
 
 
 class Report:
-    """What a run found. `findings`, `ops` and `backends` are as in the JSON report."""
+    """What a run found. Its attributes are as in the JSON report."""
 
     def __init__(self, data: _native.ReportData) -> None:
         self._data = data
@@ -35,6 +35,8 @@ class Report:
         self.backends: list[Record] = fields["backends"]
         self.ops: list[Record] = fields["ops"]
         self.findings: list[Record] = fields["findings"]
+        self.timings: list[Record] = fields["timings"]
+        self.coverage: list[Record] = fields["coverage"]
         self.stale: list[str] = fields["stale"]
         self.notes: list[str] = fields["notes"]
 
@@ -55,6 +57,14 @@ class Report:
     def to_junit(self) -> str:
         """The report as JUnit XML."""
         return self._data.to_junit()
+
+    def to_html(self) -> str:
+        """The report as one offline page."""
+        return self._data.to_html()
+
+    def slowdowns(self, earlier: "Report", *, tolerance: float | None = None) -> list[str]:
+        """A line for each timing that is slower than before, as `bench --compare` prints them."""
+        return _native.slowdowns(self._data, earlier._data, tolerance)
 
     def to_text(self, *, details: bool = False) -> str:
         """The summary that the command line prints."""

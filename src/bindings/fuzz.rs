@@ -97,7 +97,7 @@ fn run_job(py: Python<'_>, job: &str) -> PyResult<String> {
 
 /// The data behind `xpcheck.Report`.
 #[pyclass(frozen, module = "xpcheck._native")]
-struct ReportData(Report);
+pub(super) struct ReportData(pub Report);
 
 #[pymethods]
 impl ReportData {
@@ -112,6 +112,10 @@ impl ReportData {
 
     fn to_junit(&self) -> String {
         self.0.to_junit()
+    }
+
+    fn to_html(&self) -> String {
+        self.0.to_html()
     }
 
     fn to_text(&self, details: bool) -> String {

@@ -1,5 +1,6 @@
 //! The wheel's native module, `xpcheck._native`.
 
+mod bench;
 mod fuzz;
 
 use pyo3::prelude::*;
@@ -7,6 +8,7 @@ use pyo3::prelude::*;
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    bench::register(module)?;
     fuzz::register(module)?;
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! The command line, which the binary and the wheel share.
 
 mod backends;
+mod bench;
 mod fuzz;
 mod outputs;
 mod progress;
@@ -73,6 +74,10 @@ enum Command {
     Replay(fuzz::Replay),
     /// Merge reports, and print or convert them
     Report(fuzz::Merge),
+    /// Check and time ops on backends
+    Bench(Box<bench::Benchmark>),
+    /// Find which functions and dtypes each backend has
+    Coverage(bench::Coverage),
     /// List the backends, with their versions, dtypes and devices
     Backends(backends::Backends),
     /// Serve the run that started this process
@@ -93,6 +98,8 @@ pub fn run(host: &Host, arguments: Vec<OsString>) -> u8 {
         Command::Fuzz(command) => command.run(host, &common),
         Command::Replay(command) => command.run(host, &common),
         Command::Report(command) => command.run(),
+        Command::Bench(command) => command.run(&common),
+        Command::Coverage(command) => command.run(&common),
         Command::Backends(command) => command.run(host, &common),
         Command::Worker => serve(host).map(|()| 0),
     };

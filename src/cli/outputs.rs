@@ -18,7 +18,10 @@ pub(super) struct Outputs {
     /// Write the report as JUnit XML
     #[arg(long = "junit", value_name = "FILE")]
     junit_file: Option<PathBuf>,
-    /// Print every finding with its reproducer, and not only a screenful
+    /// Write the report as one offline page
+    #[arg(long = "html", value_name = "FILE")]
+    html_file: Option<PathBuf>,
+    /// Print every finding with its reproducer, or every gap in coverage, and not only a screenful
     #[arg(long)]
     details: bool,
 }
@@ -31,13 +34,14 @@ impl Outputs {
         Self {
             json_file: self.json_file.or(settings.json.clone()),
             junit_file: self.junit_file.or(settings.junit.clone()),
+            html_file: self.html_file.or(settings.html.clone()),
             ..self
         }
     }
 
     fn files(&self) -> impl Iterator<Item = (&Path, Render)> {
         let files: [(_, Render); _] =
-            [(&self.json_file, Report::to_json), (&self.junit_file, Report::to_junit)];
+            [(&self.json_file, Report::to_json), (&self.junit_file, Report::to_junit), (&self.html_file, Report::to_html)];
         files.into_iter().filter_map(|(path, render)| Some((path.as_deref()?, render)))
     }
 

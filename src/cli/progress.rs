@@ -13,9 +13,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::{
-    Error, Result,
+    Error, Result, bench,
     fuzz::{Progress, Watcher},
-    report::Report,
+    report::{Report, printable},
 };
 
 const BAR_STEPS: u64 = 1000;
@@ -27,11 +27,7 @@ pub(super) fn watched(
     verbose: bool,
     work: impl FnOnce(Watcher) -> Result<Report>,
 ) -> Result<(Report, Option<u8>)> {
-    let signal = Arc::new(AtomicUsize::new(0));
-    for number in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_usize(number, signal.clone(), number as usize)
-            .map_err(Error::foreign)?;
-    }
+    let signal = catch_signals()?;
     let bar = (std::io::stderr().is_terminal() && !verbose).then(|| {
         let style =
             ProgressStyle::with_template("{prefix} {bar:24} {percent:>3}% {elapsed} {wide_msg}");
@@ -55,7 +51,42 @@ pub(super) fn watched(
         signal.load(Relaxed) != 0
     });
     bar.inspect(ProgressBar::finish_and_clear);
-    let report = report?;
+    Ok(with_status(report?, &signal))
+}
+
+/// Like [`watched`], for work in this process that names each step. Nothing ticks in the
+/// background, which would disturb timings.
+pub(super) fn stepwise(
+    verbose: bool,
+    work: impl FnOnce(&mut bench::Progress<'_>) -> Result<Report>,
+) -> Result<(Report, Option<u8>)> {
+    let signal = catch_signals()?;
+    let spinner = (std::io::stderr().is_terminal() && !verbose).then(ProgressBar::new_spinner);
+    let mut last_line = Instant::now();
+    let report = work(&mut |step| {
+        if let Some(spinner) = &spinner {
+            spinner.set_message(printable(step));
+        } else if verbose || last_line.elapsed() > LINE_PERIOD {
+            let _ = writeln!(std::io::stderr(), "{}", printable(step));
+            last_line = Instant::now();
+        }
+        signal.load(Relaxed) == 0
+    });
+    spinner.inspect(ProgressBar::finish_and_clear);
+    Ok(with_status(report?, &signal))
+}
+
+/// Holds the number of the signal that came, or zero.
+fn catch_signals() -> Result<Arc<AtomicUsize>> {
+    let signal = Arc::new(AtomicUsize::new(0));
+    for number in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_usize(number, signal.clone(), number as usize)
+            .map_err(Error::foreign)?;
+    }
+    Ok(signal)
+}
+
+fn with_status(report: Report, signal: &AtomicUsize) -> (Report, Option<u8>) {
     let status = report.interrupted.then(|| 128 + signal.load(Relaxed) as u8);
-    Ok((report, status))
+    (report, status)
 }

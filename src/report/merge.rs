@@ -1,6 +1,6 @@
 //! Adding up the work of several batches, shards or environments.
 
-use super::{BackendInfo, Finding, OpResult, Report};
+use super::{BackendInfo, Finding, OpResult, Report, Timing};
 
 impl OpResult {
     /// Adds other work on the same op and backend.
@@ -89,11 +89,11 @@ impl Report {
         self.interrupted |= other.interrupted;
         self.stale.extend(other.stale);
         self.notes.extend(other.notes);
-        for backend in other.backends {
-            if self.backends.iter().all(|own| own.name != backend.name) {
-                self.backends.push(backend);
-            }
-        }
+        add_new(&mut self.backends, other.backends, |a, b| a.name == b.name);
+        add_new(&mut self.timings, other.timings, Timing::measures_the_same);
+        add_new(&mut self.untimed, other.untimed, PartialEq::eq);
+        add_new(&mut self.machines, other.machines, PartialEq::eq);
+        add_new(&mut self.coverage, other.coverage, |a, b| a.backend == b.backend);
         for row in other.ops {
             match self.ops.iter_mut().find(|own| own.op == row.op && own.backend == row.backend) {
                 Some(own) => own.absorb(row),
@@ -123,9 +123,21 @@ impl Report {
         };
         self.backends.iter_mut().for_each(|backend| rename(&mut backend.name));
         self.ops.iter_mut().for_each(|row| rename(&mut row.backend));
+        self.timings.iter_mut().for_each(|timing| rename(&mut timing.backend));
+        self.untimed.iter_mut().for_each(|untimed| rename(&mut untimed.backend));
+        self.coverage.iter_mut().for_each(|coverage| rename(&mut coverage.backend));
         for finding in &mut self.findings {
             rename(&mut finding.backend);
             finding.answers.iter_mut().for_each(|answer| rename(&mut answer.backend));
+        }
+    }
+}
+
+/// Appends each item that is the same as none so far.
+fn add_new<T>(own: &mut Vec<T>, others: Vec<T>, same: fn(&T, &T) -> bool) {
+    for other in others {
+        if !own.iter().any(|item| same(item, &other)) {
+            own.push(other);
         }
     }
 }

@@ -1,17 +1,23 @@
-//! What a run found, and its forms: JSON, JUnit XML and text.
+//! What a run found, and its forms: JSON, JUnit XML, HTML and text.
 //!
 //! The JSON is a promise. Within one [`FORMAT`], keys are only ever added.
 
 mod case;
+mod coverage;
 mod files;
+#[cfg(feature = "html")]
+mod html;
 mod junit;
 mod known;
 mod merge;
 mod text;
+mod timing;
 
 use std::collections::BTreeMap;
 
 pub use case::Case;
+pub use coverage::{Coverage, FunctionCoverage};
+pub use timing::{Checked, Execution, Machine, Pass, Slowdown, Timing, Untimed, Workload};
 pub use files::write_atomically;
 pub use known::KnownFinding;
 use serde::{Deserialize, Serialize};
@@ -51,6 +57,18 @@ pub struct Report {
     /// What happened to the run itself and changed no result, such as a lost worker.
     #[serde(default)]
     pub notes: Vec<String>,
+    /// The timings of a benchmark.
+    #[serde(default)]
+    pub timings: Vec<Timing>,
+    /// What a benchmark could not time.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub untimed: Vec<Untimed>,
+    /// Where the timings were taken.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub machines: Vec<Machine>,
+    /// The functions and dtypes of each backend.
+    #[serde(default)]
+    pub coverage: Vec<Coverage>,
 }
 
 /// A backend as it was loaded.
@@ -227,6 +245,10 @@ impl Report {
             findings: Vec::new(),
             stale: Vec::new(),
             notes: Vec::new(),
+            timings: Vec::new(),
+            untimed: Vec::new(),
+            machines: Vec::new(),
+            coverage: Vec::new(),
         }
     }
 
@@ -240,9 +262,9 @@ impl Report {
         self.findings.iter().filter(|found| found.backend == row.backend && found.op == row.op)
     }
 
-    /// Whether no op was judged on any backend.
+    /// Whether no op was judged, timed or looked up on any backend.
     pub fn checked_nothing(&self) -> bool {
-        self.ops.iter().all(|row| row.status == Status::Unsupported)
+        self.ops.iter().all(|row| row.status == Status::Unsupported) && self.timings.is_empty() && self.coverage.is_empty()
     }
 
     /// 1 with new findings; else 2 if nothing was checked or an op could not be; else 0.

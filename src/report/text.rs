@@ -84,8 +84,23 @@ impl fmt::Display for Finding {
 }
 
 impl Report {
-    /// The findings, the gravest first, and then the totals.
+    /// The timings, the coverage and the findings, as far as the report has them.
     pub fn to_text(&self, detail: Detail) -> String {
+        let mut parts = Vec::new();
+        if !self.machines.is_empty() {
+            parts.push(self.timings_text());
+        }
+        if !self.coverage.is_empty() {
+            parts.push(self.coverage_text(detail == Detail::Full));
+        }
+        if parts.is_empty() || !self.ops.is_empty() {
+            parts.push(self.findings_text(detail));
+        }
+        parts.join("\n")
+    }
+
+    /// The findings, the gravest first, and then the totals.
+    fn findings_text(&self, detail: Detail) -> String {
         let list = |mut lines: Vec<String>, noun: &str| {
             if detail == Detail::Summary {
                 if lines.len() > LIST_LINES {

@@ -1,0 +1,7 @@
+//! The ndarray and candle backends, benchmarks, coverage and the page.
+#![cfg(feature = "check")]
+
+mod bench;
+mod fuzzing;
+#[cfg(feature = "candle")]
+mod reproducers;
