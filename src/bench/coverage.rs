@@ -14,10 +14,7 @@ const TRIES: usize = 8;
 
 /// Calls each op of the standard on each backend, for each dtype that both have, and looks up
 /// NumPy's public functions.
-pub fn coverage(
-    subjects: &Subjects,
-    progress: &mut Progress<'_>,
-) -> Result<Report> {
+pub fn coverage(subjects: &Subjects, progress: &mut Progress<'_>) -> Result<Report> {
     let mut report = subjects.new_report(0)?;
     for backend in subjects.backends.iter().map(|backend| &**backend) {
         let info = backend.info();
@@ -30,7 +27,8 @@ pub fn coverage(
             functions.push(try_function(backend, op)?);
         }
         let names = include_str!("numpy_functions.txt").lines().filter(|it| !it.starts_with('#'));
-        let (numpy_present, numpy_missing) = names.map(String::from).partition(|name| backend.has_function(name));
+        let (numpy_present, numpy_missing) =
+            names.map(String::from).partition(|name| backend.has_function(name));
         report.coverage.push(Coverage {
             backend: info.name.clone(),
             missing_dtypes: DTypeSet::STANDARD.without(info.dtypes).iter().collect(),
@@ -43,7 +41,11 @@ pub fn coverage(
 }
 
 fn try_function(backend: &dyn Runtime, op: &Op) -> Result<FunctionCoverage> {
-    let mut found = FunctionCoverage { op: op.name.clone(), exists: backend.supports(op), ..Default::default() };
+    let mut found = FunctionCoverage {
+        op: op.name.clone(),
+        exists: backend.supports(op),
+        ..Default::default()
+    };
     if !found.exists {
         return Ok(found);
     }
@@ -77,7 +79,8 @@ fn try_function(backend: &dyn Runtime, op: &Op) -> Result<FunctionCoverage> {
 /// The op's benchmark at a small size, or else some of its cases.
 fn small_calls(op: &Op, dtype: DType, scope: &Scope) -> Result<Vec<Call>> {
     let source = &mut source_for((&op.name, dtype));
-    let usable = |call: &Call| call.arrays().iter().all(|array| scope.dtypes.contains(array.dtype()));
+    let usable =
+        |call: &Call| call.arrays().iter().all(|array| scope.dtypes.contains(array.dtype()));
     let mut calls = op.bench_calls(source, &[3, 3].into(), dtype)?;
     calls.retain(usable);
     if !calls.is_empty() {

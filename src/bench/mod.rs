@@ -46,21 +46,22 @@ struct Entrant<'a> {
 
 impl Bench {
     /// Checks and times each op on each backend, in this process and one call at a time.
-    pub fn run(
-        &self,
-        subjects: &Subjects,
-        progress: &mut Progress<'_>,
-    ) -> Result<Report> {
+    pub fn run(&self, subjects: &Subjects, progress: &mut Progress<'_>) -> Result<Report> {
         require!(self.runs > 0, "runs is 0; ask for at least one run");
         self.shapes.iter().try_for_each(|shape| shape.checked_size().map(drop))?;
         let mut report = subjects.new_report(self.seed)?;
- let backends: Vec<_> = subjects.backends.iter().map(|backend| &**backend).collect();
+        let backends: Vec<_> = subjects.backends.iter().map(|backend| &**backend).collect();
         let names: Vec<_> = backends.iter().map(|backend| &*backend.info().name).collect();
         let baseline = self.baseline.as_deref().unwrap_or(names[0]);
-        require!(names.contains(&baseline), "the baseline {baseline:?} is not benchmarked; use one of {}", names.join(", "));
+        require!(
+            names.contains(&baseline),
+            "the baseline {baseline:?} is not benchmarked; use one of {}",
+            names.join(", ")
+        );
         report.machines.push(machine(subjects.options.threads));
         for op in &subjects.ops {
-            let (able, unable): (Vec<&dyn Runtime>, Vec<_>) = backends.iter().partition(|it| self.obstacle(**it, op).is_none());
+            let (able, unable): (Vec<&dyn Runtime>, Vec<_>) =
+                backends.iter().partition(|it| self.obstacle(**it, op).is_none());
             for backend in unable {
                 note(&mut report, backend, op, self.obstacle(backend, op).unwrap_or_default());
             }
@@ -110,15 +111,19 @@ impl Bench {
         let mut answers: Vec<(Scope, Expected)> = Vec::new();
         for &backend in backends {
             let scope = Scope { defaults: backend.info().defaults, ..Scope::default() };
-            let known = answers.iter().position(|(known, _)| *known == scope).unwrap_or_else(|| {
-                let expected = match self.mode {
-                    Pass::Forward => op.expected(call, &scope),
-                    Pass::Backward => op.expected_gradient(call, &scope).unwrap_or(Expected::Unspecified),
-                };
-                answers.push((scope, expected));
-                answers.len() - 1
-            });
-            let enter = || self.enter(backend, op, workload, call, &answers[known].1, &mut entrants);
+            let known =
+                answers.iter().position(|(known, _)| *known == scope).unwrap_or_else(|| {
+                    let expected = match self.mode {
+                        Pass::Forward => op.expected(call, &scope),
+                        Pass::Backward => {
+                            op.expected_gradient(call, &scope).unwrap_or(Expected::Unspecified)
+                        }
+                    };
+                    answers.push((scope, expected));
+                    answers.len() - 1
+                });
+            let enter =
+                || self.enter(backend, op, workload, call, &answers[known].1, &mut entrants);
             let entered = catch_unwind(AssertUnwindSafe(enter));
             if let Err(error) = entered.unwrap_or_else(|_| Err(Error::backend("the call panics"))) {
                 note(report, backend, op, error);
@@ -137,7 +142,9 @@ impl Bench {
             let shift = entrants.len().min(1);
             entrants.rotate_left(shift);
         }
-        let place = |it: &Entrant<'_>| backends.iter().position(|backend| backend.info().name == it.backend.info().name);
+        let place = |it: &Entrant<'_>| {
+            backends.iter().position(|backend| backend.info().name == it.backend.info().name)
+        };
         entrants.sort_by_key(|it| (place(it), it.execution == Execution::Compiled));
         let base = entrants.iter().find(|it| it.backend.info().name == baseline);
         let base = base.map(|it| it.stopwatch.quantile(0.5));
@@ -154,7 +161,8 @@ impl Bench {
         expected: &Expected,
         entrants: &mut Vec<Entrant<'a>>,
     ) -> Result<()> {
-        let mut dtypes = call.arrays().into_iter().map(|array| array.dtype()).chain([workload.dtype]);
+        let mut dtypes =
+            call.arrays().into_iter().map(|array| array.dtype()).chain([workload.dtype]);
         if let Some(dtype) = dtypes.find(|&dtype| !backend.info().dtypes.contains(dtype)) {
             return Err(Error::backend(format_args!("the backend lacks {dtype}")));
         }
@@ -162,33 +170,45 @@ impl Bench {
         // The first call comes before the check, which would otherwise hide its compilation.
         let stopwatch = Stopwatch::start(backend.prepare(op, call, mode)?)?;
         let verdict = check(backend.run(op, call, mode), expected).map_err(Error::backend)?;
-        entrants.push(Entrant { backend, execution: Execution::Eager, stopwatch, verdict: verdict.clone() });
+        entrants.push(Entrant {
+            backend,
+            execution: Execution::Eager,
+            stopwatch,
+            verdict: verdict.clone(),
+        });
         let compiled = || match self.eager_only {
             true => Ok(None),
             false => backend.prepare_compiled(op, call, mode)?.map(Stopwatch::start).transpose(),
         };
-        let compiled = compiled().map_err(|error| Error::backend(format_args!("compiled: {error}")))?;
-        entrants.extend(compiled.map(|stopwatch| Entrant { backend, execution: Execution::Compiled, stopwatch, verdict }));
+        let compiled =
+            compiled().map_err(|error| Error::backend(format_args!("compiled: {error}")))?;
+        entrants.extend(compiled.map(|stopwatch| Entrant {
+            backend,
+            execution: Execution::Compiled,
+            stopwatch,
+            verdict,
+        }));
         Ok(())
     }
 }
 
 fn machine(threads: Option<usize>) -> Machine {
-        let processors = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-        let model = processors.lines().find(|line| line.starts_with("model name"));
-        Machine {
-            cpu: model.and_then(|line| line.split_once(": ")).map(|(_, name)| name.into()),
-            cores: std::thread::available_parallelism().map_or(1, usize::from),
-            system: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
-            threads,
-            release_build: !cfg!(debug_assertions),
-        }
+    let processors = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let model = processors.lines().find(|line| line.starts_with("model name"));
+    Machine {
+        cpu: model.and_then(|line| line.split_once(": ")).map(|(_, name)| name.into()),
+        cores: std::thread::available_parallelism().map_or(1, usize::from),
+        system: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
+        threads,
+        release_build: !cfg!(debug_assertions),
     }
+}
 
 impl Entrant<'_> {
     fn timing(self, workload: &Workload, baseline_seconds: Option<f64>) -> Timing {
         let (stopwatch, median) = (&self.stopwatch, self.stopwatch.quantile(0.5));
-        let compiles = self.execution == Execution::Compiled || self.backend.info().compiles_per_shape;
+        let compiles =
+            self.execution == Execution::Compiled || self.backend.info().compiles_per_shape;
         Timing {
             backend: self.backend.info().name.clone(),
             workload: workload.clone(),
@@ -211,7 +231,9 @@ impl Entrant<'_> {
 fn check(outcome: Outcome, expected: &Expected) -> Result<(Checked, Option<String>), String> {
     let judgement = match outcome {
         Outcome::Returned(returned) => judge(expected, &returned.value),
-        Outcome::Raised(text) | Outcome::Panicked(text) | Outcome::Unsupported(text) => return Err(text),
+        Outcome::Raised(text) | Outcome::Panicked(text) | Outcome::Unsupported(text) => {
+            return Err(text);
+        }
     };
     Ok(match judgement.mismatches.first() {
         Some(mismatch) => (Checked::Wrong, Some(mismatch.to_string())),

@@ -74,7 +74,9 @@ impl Default for Bench {
 #[cfg(feature = "cli")]
 fn parse_shape(text: &str) -> Result<Shape, &'static str> {
     let sides = text.split('x').map(|side| side.parse::<usize>());
-    sides.collect::<Result<_, _>>().map_err(|_| "a shape is whole numbers with x between, as in 64x28x28")
+    sides
+        .collect::<Result<_, _>>()
+        .map_err(|_| "a shape is whole numbers with x between, as in 64x28x28")
 }
 
 fn read_shapes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Shape>, D::Error> {

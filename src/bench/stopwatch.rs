@@ -46,7 +46,8 @@ impl<'a> Stopwatch<'a> {
     /// Interpolates between runs. Panics before the first.
     pub fn quantile(&self, fraction: f64) -> f64 {
         let place = fraction * (self.samples.len() - 1) as f64;
-        let (below, above) = (self.samples[place.floor() as usize], self.samples[place.ceil() as usize]);
+        let (below, above) =
+            (self.samples[place.floor() as usize], self.samples[place.ceil() as usize]);
         below + (above - below) * place.fract()
     }
 

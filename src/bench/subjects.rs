@@ -21,12 +21,18 @@ pub struct Subjects {
 
 impl Subjects {
     /// Loads backends by name, `ndarray` if there is none, and picks ops as `--ops` does.
-    pub fn load(registry: &Registry, backends: &[String], ops: &[String], options: Options) -> Result<Self> {
+    pub fn load(
+        registry: &Registry,
+        backends: &[String],
+        ops: &[String],
+        options: Options,
+    ) -> Result<Self> {
         require!(options.threads != Some(0), "threads is 0; allow at least one");
         let ops = select_ops(ops::catalogue(), ops)?;
         let default = ["ndarray".into()];
         let names = if backends.is_empty() { &default } else { backends };
-        let backends = names.iter().map(|name| registry.load(name, &options)).collect::<Result<_>>()?;
+        let backends =
+            names.iter().map(|name| registry.load(name, &options)).collect::<Result<_>>()?;
         Ok(Self { backends, ops, options })
     }
 

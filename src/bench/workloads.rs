@@ -27,7 +27,9 @@ pub(super) fn source_for(key: impl Hash) -> Fresh {
 impl Bench {
     pub(super) fn sizes_of(&self, op: &Op) -> Result<Vec<(Shape, DType)>> {
         let dtypes: Vec<_> = match (&self.dtypes[..], self.sizes) {
-            (asked @ [_, ..], _) => op.dtypes.iter().filter(|dtype| asked.contains(dtype)).collect(),
+            (asked @ [_, ..], _) => {
+                op.dtypes.iter().filter(|dtype| asked.contains(dtype)).collect()
+            }
             ([], Sizes::Random) => DTypeSet::STANDARD.intersection(op.dtypes).iter().collect(),
             ([], Sizes::Fixed) => {
                 let usual = USUAL.into_iter().chain(op.dtypes.iter());
@@ -36,8 +38,8 @@ impl Bench {
         };
         if self.sizes == Sizes::Fixed || dtypes.is_empty() {
             let usual = SHAPES.map(Shape::from);
- let shapes = if self.shapes.is_empty() { &usual[..] } else { &self.shapes };
-let in_each_shape = |dtype| shapes.iter().map(move |shape| (shape.clone(), dtype));
+            let shapes = if self.shapes.is_empty() { &usual[..] } else { &self.shapes };
+            let in_each_shape = |dtype| shapes.iter().map(move |shape| (shape.clone(), dtype));
             return Ok(dtypes.into_iter().flat_map(in_each_shape).collect());
         }
         let source: &mut dyn Source = &mut source_for((self.seed, &op.name));
@@ -52,11 +54,17 @@ let in_each_shape = |dtype| shapes.iter().map(move |shape| (shape.clone(), dtype
         Ok(sizes)
     }
 
-    pub(super) fn workloads(&self, op: &Op, shape: &Shape, dtype: DType) -> Result<Vec<(Workload, Call)>> {
+    pub(super) fn workloads(
+        &self,
+        op: &Op,
+        shape: &Shape,
+        dtype: DType,
+    ) -> Result<Vec<(Workload, Call)>> {
         let source = &mut source_for((self.seed, &op.name, &shape[..], dtype));
         let describe = |call: Call| {
             let positional = call.args.iter().filter_map(plain);
-            let keywords = call.kwargs.iter().filter_map(|(name, it)| Some(format!("{name}={}", plain(it)?)));
+            let keywords =
+                call.kwargs.iter().filter_map(|(name, it)| Some(format!("{name}={}", plain(it)?)));
             let workload = Workload {
                 op: op.name.clone(),
                 mode: self.mode,

@@ -48,7 +48,11 @@ fn run_coverage(py: Python<'_>, selection: Selection) -> PyResult<ReportData> {
 
 /// One line for each timing that is slower than in the earlier report.
 #[pyfunction]
-fn slowdowns(later: &ReportData, earlier: &ReportData, tolerance: Option<f64>) -> PyResult<Vec<String>> {
+fn slowdowns(
+    later: &ReportData,
+    earlier: &ReportData,
+    tolerance: Option<f64>,
+) -> PyResult<Vec<String>> {
     let found = later.0.slowdowns(&earlier.0, tolerance.unwrap_or(Report::SLOWDOWN_TOLERANCE))?;
     Ok(found.iter().map(ToString::to_string).collect())
 }

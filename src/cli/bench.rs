@@ -30,7 +30,8 @@ impl Selection {
         let settings = common.settings()?;
         load_plugins(&settings.plugins)?;
         let names = if self.backends.is_empty() { settings.backends } else { self.backends };
-        let options = Options { device: self.device.or(settings.device), threads, own_process: true };
+        let options =
+            Options { device: self.device.or(settings.device), threads, own_process: true };
         Subjects::load(&backends::registry(), &names, &self.ops, options)
     }
 }
@@ -59,17 +60,26 @@ impl Benchmark {
         self.outputs.check()?;
         let earlier = self.compare.as_deref().map(Report::read).transpose()?;
         // What is wrong with the comparison should not come to light only after the run.
-        earlier.iter().try_for_each(|earlier| earlier.slowdowns(earlier, self.tolerance).map(drop))?;
+        earlier
+            .iter()
+            .try_for_each(|earlier| earlier.slowdowns(earlier, self.tolerance).map(drop))?;
         let subjects = self.selection.load(common, self.threads)?;
-        let (report, signalled) = stepwise(common.verbose, |step| self.settings.run(&subjects, step))?;
+        let (report, signalled) =
+            stepwise(common.verbose, |step| self.settings.run(&subjects, step))?;
         self.outputs.deliver(&report)?;
         if let Some(status) = signalled {
             return Ok(status);
         }
-        require!(!report.timings.is_empty(), "nothing was timed, for the reasons above; choose other ops or backends");
+        require!(
+            !report.timings.is_empty(),
+            "nothing was timed, for the reasons above; choose other ops or backends"
+        );
         let Some(earlier) = earlier else { return Ok(0) };
         if earlier.machines != report.machines {
-            let _ = writeln!(std::io::stderr(), "warning: the earlier report is from another machine or set-up");
+            let _ = writeln!(
+                std::io::stderr(),
+                "warning: the earlier report is from another machine or set-up"
+            );
         }
         let slowdowns = report.slowdowns(&earlier, self.tolerance)?;
         slowdowns.iter().for_each(|slowdown| print(&printable(&format!("slower: {slowdown}\n"))));
@@ -92,7 +102,8 @@ impl Coverage {
     pub fn run(self, common: &Common) -> Result<u8> {
         self.outputs.check()?;
         let subjects = self.selection.load(common, None)?;
-        let (report, signalled) = stepwise(common.verbose, |step| bench::coverage(&subjects, step))?;
+        let (report, signalled) =
+            stepwise(common.verbose, |step| bench::coverage(&subjects, step))?;
         self.outputs.deliver(&report)?;
         Ok(signalled.unwrap_or(0))
     }

@@ -40,8 +40,11 @@ impl Outputs {
     }
 
     fn files(&self) -> impl Iterator<Item = (&Path, Render)> {
-        let files: [(_, Render); _] =
-            [(&self.json_file, Report::to_json), (&self.junit_file, Report::to_junit), (&self.html_file, Report::to_html)];
+        let files: [(_, Render); _] = [
+            (&self.json_file, Report::to_json),
+            (&self.junit_file, Report::to_junit),
+            (&self.html_file, Report::to_html),
+        ];
         files.into_iter().filter_map(|(path, render)| Some((path.as_deref()?, render)))
     }
 

@@ -47,7 +47,9 @@ impl FunctionCoverage {
     pub(super) fn gaps(&self) -> String {
         let gaps = [("wrong for", &self.wrong), ("no result for", &self.fails)];
         let gaps = gaps.into_iter().filter(|(_, dtypes)| !dtypes.is_empty());
-        let gaps = gaps.map(|(what, dtypes)| format!("{what} {}", dtypes.iter().copied().collect::<DTypeSet>()));
+        let gaps = gaps.map(|(what, dtypes)| {
+            format!("{what} {}", dtypes.iter().copied().collect::<DTypeSet>())
+        });
         gaps.collect::<Vec<_>>().join("; ")
     }
 }
@@ -64,7 +66,8 @@ impl Coverage {
 
     /// The number of functions that exist, and of those that work for each dtype tried.
     pub fn counts(&self) -> (usize, usize) {
-        let count = |test: fn(&&FunctionCoverage) -> bool| self.functions.iter().filter(test).count();
+        let count =
+            |test: fn(&&FunctionCoverage) -> bool| self.functions.iter().filter(test).count();
         (count(|it| it.exists), count(|it| it.works_fully()))
     }
 }
@@ -77,20 +80,27 @@ impl Report {
             let backend = self.backends.iter().find(|backend| backend.name == coverage.backend);
             _ = writeln!(text, "{} {}", coverage.backend, backend.map_or("", |it| &it.version));
             let ((exist, work), all) = (coverage.counts(), coverage.functions.len());
-            _ = writeln!(text, "  standard  {exist} of {all} exist; {work} work for each of the backend's dtypes");
+            _ = writeln!(
+                text,
+                "  standard  {exist} of {all} exist; {work} work for each of the backend's dtypes"
+            );
             let missing: DTypeSet = coverage.missing_dtypes.iter().copied().collect();
             let lacks = if missing.is_empty() { String::new() } else { format!("; no {missing}") };
             let standard = DTypeSet::STANDARD.len();
             _ = writeln!(text, "  dtypes    {} of {standard}{lacks}", standard - missing.len());
-            let modules = coverage.numpy_modules().map(|(name, has, all)| format!("{name} {has} of {all}"));
+            let modules =
+                coverage.numpy_modules().map(|(name, has, all)| format!("{name} {has} of {all}"));
             _ = writeln!(text, "  NumPy     {}", modules.join(", "));
             if details {
-                let (present, absent): (Vec<_>, Vec<_>) = coverage.functions.iter().partition(|it| it.exists);
+                let (present, absent): (Vec<_>, Vec<_>) =
+                    coverage.functions.iter().partition(|it| it.exists);
                 for function in present.into_iter().filter(|it| !it.gaps().is_empty()) {
                     _ = writeln!(text, "  {}: {}", function.op, function.gaps());
                 }
                 let absent: Vec<_> = absent.into_iter().map(|it| it.op.clone()).collect();
-                for (whose, names) in [("the standard", &absent), ("NumPy", &coverage.numpy_missing)] {
+                for (whose, names) in
+                    [("the standard", &absent), ("NumPy", &coverage.numpy_missing)]
+                {
                     if !names.is_empty() {
                         _ = writeln!(text, "  missing from {whose}: {}", names.join(", "));
                     }

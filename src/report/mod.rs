@@ -17,12 +17,12 @@ use std::collections::BTreeMap;
 
 pub use case::Case;
 pub use coverage::{Coverage, FunctionCoverage};
-pub use timing::{Checked, Execution, Machine, Pass, Slowdown, Timing, Untimed, Workload};
 pub use files::write_atomically;
 pub use known::KnownFinding;
 use serde::{Deserialize, Serialize};
 pub(crate) use text::clipped;
 pub use text::{Detail, printable};
+pub use timing::{Checked, Execution, Machine, Pass, Slowdown, Timing, Untimed, Workload};
 
 use crate::{array::DType, runtime::Info, verdict::FindingKind};
 
@@ -264,7 +264,9 @@ impl Report {
 
     /// Whether no op was judged, timed or looked up on any backend.
     pub fn checked_nothing(&self) -> bool {
-        self.ops.iter().all(|row| row.status == Status::Unsupported) && self.timings.is_empty() && self.coverage.is_empty()
+        self.ops.iter().all(|row| row.status == Status::Unsupported)
+            && self.timings.is_empty()
+            && self.coverage.is_empty()
     }
 
     /// 1 with new findings; else 2 if nothing was checked or an op could not be; else 0.

@@ -228,7 +228,9 @@ impl Report {
             "the earlier report has none of this run's timings; use the same backends, ops, \
              dtypes, sizes and mode"
         );
-        pairs.retain(|it| it.after.min_seconds > it.before.upper_quartile_seconds * (1.0 + tolerance));
+        pairs.retain(|it| {
+            it.after.min_seconds > it.before.upper_quartile_seconds * (1.0 + tolerance)
+        });
         Ok(pairs)
     }
 
@@ -256,7 +258,8 @@ impl Report {
                 reasons.entry(&untimed.reason).or_default().push(&*untimed.op);
             }
             for (reason, ops) in reasons {
-                let (ops, reason) = (super::text::clipped(&ops.join(", "), 60), super::text::clipped(reason, 100));
+                let (ops, reason) =
+                    (super::text::clipped(&ops.join(", "), 60), super::text::clipped(reason, 100));
                 _ = writeln!(text, "not timed on {}: {ops}: {reason}", backend.name);
             }
         }

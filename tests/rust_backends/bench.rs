@@ -112,7 +112,8 @@ fn a_wrong_result_is_marked_and_a_missing_one_explained() {
     let checks: Vec<_> = report.timings.iter().map(|it| (it.workload.dtype, it.check)).collect();
     assert_eq!(checks, [(DType::Float32, Checked::Wrong), (DType::Float64, Checked::Correct)]);
     let text = report.timings_text();
-    for part in ["WRONG: result[0, 0] is", "panics", "lacks int16", "sin: the backend lacks the op"] {
+    for part in ["WRONG: result[0, 0] is", "panics", "lacks int16", "sin: the backend lacks the op"]
+    {
         assert!(text.contains(part), "{part} in {text}");
     }
     let backward = run(&Bench { mode: Pass::Backward, ..quick() }, &[Lazy::new("lazy", 0)]);
@@ -137,7 +138,8 @@ fn only_a_slowdown_beyond_the_noise_counts() {
 fn random_sizes_depend_on_the_seed_alone() {
     let workloads = |seed, ops: &[String]| {
         let subjects = Subjects::load(&registry(), &[], ops, Options::default()).unwrap();
-        let settings = Bench { sizes: Sizes::Random, samples: 3, runs: 1, seed, ..Bench::default() };
+        let settings =
+            Bench { sizes: Sizes::Random, samples: 3, runs: 1, seed, ..Bench::default() };
         let timings = settings.run(&subjects, &mut |_| true).unwrap().timings.into_iter();
         timings.map(|it| it.workload).filter(|it| it.op == "negative").collect::<Vec<_>>()
     };
@@ -150,10 +152,14 @@ fn random_sizes_depend_on_the_seed_alone() {
 #[test]
 fn impossible_settings_are_refused_and_a_run_can_be_stopped() {
     let lazy = Lazy::new("lazy", 0);
-    let error = |settings: Bench, backends: &[Lazy]| settings.run(&subjects(backends), &mut |_| true).unwrap_err().to_string();
+    let error = |settings: Bench, backends: &[Lazy]| {
+        settings.run(&subjects(backends), &mut |_| true).unwrap_err().to_string()
+    };
     let one = std::slice::from_ref(&lazy);
     assert!(error(Bench { runs: 0, ..quick() }, one).contains("runs is 0"));
-    assert!(error(Bench { baseline: Some("x".into()), ..quick() }, one).contains("use one of lazy"));
+    assert!(
+        error(Bench { baseline: Some("x".into()), ..quick() }, one).contains("use one of lazy")
+    );
     assert!(error(Bench { shapes: vec![[1 << 20; 2].into()], ..quick() }, one).contains("1048576"));
     assert!(error(quick(), &[lazy.clone(), lazy.clone()]).contains("twice"));
     let stopped = quick().run(&subjects(one), &mut |_| false).unwrap();
@@ -163,7 +169,8 @@ fn impossible_settings_are_refused_and_a_run_can_be_stopped() {
 #[test]
 fn each_op_that_takes_an_array_has_a_benchmark() {
     let takes_array = |op: &&ops::Op| op.params.iter().any(|it| it.kind != ops::ParamKind::Other);
-    let lacking: Vec<_> = ops::catalogue().iter().filter(takes_array).filter(|op| !op.has_bench()).collect();
+    let lacking: Vec<_> =
+        ops::catalogue().iter().filter(takes_array).filter(|op| !op.has_bench()).collect();
     assert!(lacking.is_empty(), "{lacking:?}");
 }
 
@@ -175,9 +182,15 @@ fn coverage_tells_working_wrong_failing_and_missing_apart() {
     let report = coverage(&subjects, &mut |_| true).unwrap();
     let [flawed, ndarray] = &report.coverage[..] else { panic!() };
     let [negative, sin] = &flawed.functions[..] else { panic!() };
-    assert_eq!((&*negative.works, &*negative.wrong), (&[DType::Float64][..], &[DType::Float32][..]));
+    assert_eq!(
+        (&*negative.works, &*negative.wrong),
+        (&[DType::Float64][..], &[DType::Float32][..])
+    );
     assert_eq!((&*negative.fails, sin.exists), (&[DType::Int8][..], false));
-    assert_eq!((flawed.missing_dtypes.len(), &*flawed.numpy_present), (10, &["negative".into()][..]));
+    assert_eq!(
+        (flawed.missing_dtypes.len(), &*flawed.numpy_present),
+        (10, &["negative".into()][..])
+    );
     assert_eq!((flawed.counts(), ndarray.counts()), ((1, 0), (2, 2)));
     assert!(report.coverage_text(true).contains("negative: wrong for float32; no result for int8"));
 }

@@ -2,8 +2,8 @@
 
 use ndarray::{ArrayD, array};
 use xpcheck::{
-    backends::{AnyArray, Ndarray},
     array::{Call, Value},
+    backends::{AnyArray, Ndarray},
     fuzz::Check,
     report::Status,
     runtime::{CallOps, Refusal},
@@ -53,7 +53,8 @@ fn what_the_library_lacks_is_unsupported() {
 #[cfg(feature = "candle")]
 #[test]
 fn candle_has_only_the_known_faults() {
-    let report = Check::new(xpcheck::backends::Candle).cases(100).seed(7).known(KNOWN).run().unwrap();
+    let report =
+        Check::new(xpcheck::backends::Candle).cases(100).seed(7).known(KNOWN).run().unwrap();
     let new: Vec<_> = report.new_findings().map(|finding| &finding.id).collect();
     assert!(new.is_empty(), "{new:?}");
     assert!(report.ops.iter().filter(|row| row.judged > 0).count() >= 50);

@@ -26,16 +26,23 @@ fn passing(backend: &dyn Runtime) -> Vec<Program> {
         let source = &mut Fresh::new(0);
         let mut calls = (0..1000).filter_map(|_| op.generate(source, &scope).ok());
         let source = calls.find_map(|call| {
-            let Outcome::Returned(returned) = backend.run(op, &call, Mode::Plain) else { return None };
+            let Outcome::Returned(returned) = backend.run(op, &call, Mode::Plain) else {
+                return None;
+            };
             let result = *returned.value.arrays().first().filter(|result| result.size() > 1)?;
             let last = result.shape().iter().map(|side| side - 1).collect();
-            let check = verdict::Check::Element(last, Accept::Exactly(result.get(result.size() - 1)));
+            let check =
+                verdict::Check::Element(last, Accept::Exactly(result.get(result.size() - 1)));
             let mut mismatch = Mismatch::new(FindingKind::Value, "", "", "", check);
             mismatch.path.extend(returned.value.as_items().map(|_| Value::int(0)));
             Some(backend.reproducer(op, &call, Mode::Plain, Fault::Wrong(&mismatch)))
         });
         let name = format!("{}:{}", backend.info().name, op.name);
-        Program { source: source.unwrap_or_else(|| panic!("{name} took no case")), name, should_fail: false }
+        Program {
+            source: source.unwrap_or_else(|| panic!("{name} took no case")),
+            name,
+            should_fail: false,
+        }
     };
     supported.map(program).collect()
 }
@@ -48,11 +55,15 @@ fn failing(check: Check) -> Vec<Program> {
 /// Builds one binary, whose argument picks the program to run.
 fn build(programs: &[Program], folder: &Path) {
     fs::create_dir_all(folder.join("src")).unwrap();
-    let headers = programs.iter().flat_map(|it| it.source.lines().skip(1).map_while(|line| line.strip_prefix("// ")));
+    let headers = programs
+        .iter()
+        .flat_map(|it| it.source.lines().skip(1).map_while(|line| line.strip_prefix("// ")));
     let dependencies = Vec::from_iter(headers.collect::<BTreeSet<_>>()).join("\n");
     let package = "[workspace]\n[package]\nname = 'reproducers'\nedition = '2024'\n[profile.dev]\ndebug = false";
-    fs::write(folder.join("Cargo.toml"), format!("{package}\n[dependencies]\n{dependencies}\n")).unwrap();
-    fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.lock"), folder.join("Cargo.lock")).unwrap();
+    fs::write(folder.join("Cargo.toml"), format!("{package}\n[dependencies]\n{dependencies}\n"))
+        .unwrap();
+    fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.lock"), folder.join("Cargo.lock"))
+        .unwrap();
     let (mut modules, mut arms) = (String::new(), String::new());
     for (number, program) in programs.iter().enumerate() {
         let source = program.source.replace("\nfn main()", "\npub fn main()");
@@ -60,10 +71,14 @@ fn build(programs: &[Program], folder: &Path) {
         modules += &format!("mod p{number};\n");
         arms += &format!("\"{number}\" => p{number}::main().unwrap(),\n");
     }
-    let main = format!("{modules}fn main() {{ match &*std::env::args().nth(1).unwrap() {{ {arms} _ => {{}} }} }}");
+    let main = format!(
+        "{modules}fn main() {{ match &*std::env::args().nth(1).unwrap() {{ {arms} _ => {{}} }} }}"
+    );
     fs::write(folder.join("src/main.rs"), main).unwrap();
     let arguments = ["build", "--quiet", "--offline", "--target-dir", "target"];
-    assert!(Command::new(env!("CARGO")).args(arguments).current_dir(folder).status().unwrap().success());
+    assert!(
+        Command::new(env!("CARGO")).args(arguments).current_dir(folder).status().unwrap().success()
+    );
 }
 
 #[test]
@@ -80,7 +95,10 @@ fn a_reproducer_fails_on_its_fault_and_passes_on_the_right_answer() {
     build(&programs, &folder);
     let mut untrue = Vec::new();
     for (number, program) in programs.iter().enumerate() {
-        let run = Command::new(folder.join("target/debug/reproducers")).arg(number.to_string()).output().unwrap();
+        let run = Command::new(folder.join("target/debug/reproducers"))
+            .arg(number.to_string())
+            .output()
+            .unwrap();
         println!("p{number} {}: {}", program.name, String::from_utf8_lossy(&run.stderr).trim());
         if run.status.success() == program.should_fail {
             untrue.push(&program.name);

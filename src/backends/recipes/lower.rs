@@ -31,6 +31,8 @@ pub(super) struct Lowered<'a, A> {
     pub dtype: DType,
     /// Each operand comes with the dtype that it is cast to.
     pub variables: Variables<(Source<'a, A>, DType)>,
+    /// Whether a wider dtype may stand in. It may not for elementwise ops such as `nextafter`.
+    pub may_widen: bool,
     /// The dtype of the result.
     pub result: DType,
     /// The shape of the result, where a recipe may leave out or merge axes.
@@ -43,7 +45,7 @@ pub(super) fn lower<A: Operand>(call: &Call<A>) -> Option<Lowered<'_, A>> {
     let mut lowering = Lowering {
         call,
         sides: first.sides().into(),
-        out: Lowered { dtype, variables, result: dtype, shape: None },
+        out: Lowered { dtype, variables, may_widen: true, result: dtype, shape: None },
     };
     match &*call.op {
         "sum" | "prod" | "mean" | "var" | "std" | "max" | "min" | "argmax" | "argmin" | "all"
@@ -160,6 +162,7 @@ impl<'a, A: Operand> Lowering<'a, A> {
     }
 
     fn elementwise(&mut self) -> Option<()> {
+        self.out.may_widen = false;
         match &self.call.args[..] {
             [_] => self.first_operand()?,
             operands => self.pair(operands).and_then(|()| self.broadcast_shape())?,

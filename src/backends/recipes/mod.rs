@@ -95,7 +95,8 @@ impl<A: Clone> Cookbook<A> {
         let lacking = |what: String| Refusal::Unsupported(format!("no {}{what}", call.op));
         let recipes = self.recipes.get(&*call.op).ok_or_else(|| lacking(String::new()))?;
         let lowered = lower(call).ok_or_else(|| lacking(" with these arguments".into()))?;
-        let found = [lowered.dtype, (self.carrier)(lowered.dtype)].into_iter().find_map(|dtype| {
+        let wider = lowered.may_widen.then(|| (self.carrier)(lowered.dtype));
+        let found = [lowered.dtype].into_iter().chain(wider).find_map(|dtype| {
             Some((*recipes.iter().find(|recipe| recipe.dtypes.contains(dtype))?, dtype))
         });
         let (recipe, dtype) = found.ok_or_else(|| lacking(format!(" for {}", lowered.dtype)))?;

@@ -10,7 +10,8 @@ use crate::{
 
 /// The words that the filter by kind looks for.
 fn tags<'a>(findings: impl Iterator<Item = &'a Finding>) -> String {
-    let tags = findings.map(|it| format!("* {} {}", it.kind, if it.known { "known" } else { "new" }));
+    let tags =
+        findings.map(|it| format!("* {} {}", it.kind, if it.known { "known" } else { "new" }));
     tags.collect::<Vec<_>>().join(" ")
 }
 
@@ -37,7 +38,8 @@ pub(super) fn matrix(report: &Report) -> Markup {
 
 fn cell(report: &Report, row: &OpResult) -> Markup {
     let own = |found: &Finding| found.backend == row.backend && found.op == row.op;
-    let found: Vec<_> = report.findings.iter().enumerate().filter(|(_, found)| own(found)).collect();
+    let found: Vec<_> =
+        report.findings.iter().enumerate().filter(|(_, found)| own(found)).collect();
     let class = match row.status {
         _ if row.error.is_some() => "bad",
         Status::Passed => "good",
@@ -45,7 +47,8 @@ fn cell(report: &Report, row: &OpResult) -> Markup {
         Status::Failed => "bad",
         Status::Unsupported => "absent",
     };
-    let counts = format!("{} cases; {} elements judged, {} unjudged", row.cases, row.judged, row.unjudged);
+    let counts =
+        format!("{} cases; {} elements judged, {} unjudged", row.cases, row.judged, row.unjudged);
     let title = [Some(&counts), row.reason.as_ref(), row.error.as_ref()].into_iter().flatten();
     let mut by_kind = found.clone();
     by_kind.sort_by_key(|(_, found)| found.kind);

@@ -51,11 +51,14 @@ pub(super) fn accuracy(report: &Report) -> Markup {
 
 pub(super) fn coverage(report: &Report) -> Markup {
     let all = &report.coverage;
-    let heading = |first: &str| html! {
-        thead { tr { th { (first) } @for it in all { th data-backend=(it.backend) { (it.backend) } } } }
+    let heading = |first: &str| {
+        html! {
+            thead { tr { th { (first) } @for it in all { th data-backend=(it.backend) { (it.backend) } } } }
+        }
     };
     let functions = distinct(all.iter().flat_map(|it| &it.functions).map(|function| &function.op));
-    let numpy = distinct(all.iter().flat_map(|it| it.numpy_present.iter().chain(&it.numpy_missing)));
+    let numpy =
+        distinct(all.iter().flat_map(|it| it.numpy_present.iter().chain(&it.numpy_missing)));
     html! {
         table.matrix {
             (heading(""))

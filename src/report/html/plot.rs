@@ -48,7 +48,9 @@ pub(super) fn legend(series: &[String]) -> Markup {
 /// An inline SVG. `label` writes the axis's numbers.
 pub(super) fn dots(dots: &[Dot], axis: &str, label: fn(f64) -> String) -> Markup {
     // A report may come from anywhere, and a logarithmic axis has no place for some numbers.
-    let fits = |dot: &&Dot| [dot.value, dot.range.0, dot.range.1].iter().all(|it| (1e-15..1e30).contains(it));
+    let fits = |dot: &&Dot| {
+        [dot.value, dot.range.0, dot.range.1].iter().all(|it| (1e-15..1e30).contains(it))
+    };
     let dots: Vec<_> = dots.iter().filter(fits).collect();
     let mut svg = String::new();
     match draw(&mut svg, &dots, axis, label) {
@@ -58,7 +60,12 @@ pub(super) fn dots(dots: &[Dot], axis: &str, label: fn(f64) -> String) -> Markup
     }
 }
 
-fn draw(svg: &mut String, dots: &[&Dot], axis: &str, label: fn(f64) -> String) -> Result<(), Box<dyn Error>> {
+fn draw(
+    svg: &mut String,
+    dots: &[&Dot],
+    axis: &str,
+    label: fn(f64) -> String,
+) -> Result<(), Box<dyn Error>> {
     let mut rows: Vec<&str> = Vec::new();
     for dot in dots {
         if !rows.contains(&&*dot.row) {
@@ -68,7 +75,8 @@ fn draw(svg: &mut String, dots: &[&Dot], axis: &str, label: fn(f64) -> String) -
     let least = dots.iter().map(|dot| dot.range.0).reduce(f64::min).ok_or("nothing to draw")?;
     let most = dots.iter().map(|dot| dot.range.1).fold(least, f64::max);
     let (left, right) = ((least.log10() - 0.05).floor(), (most.log10() + 0.05).ceil());
-    let margin = 16 + 6 * rows.iter().map(|row| row.chars().count().min(60)).max().unwrap_or(0) as u32;
+    let margin =
+        16 + 6 * rows.iter().map(|row| row.chars().count().min(60)).max().unwrap_or(0) as u32;
     let size = (margin + 380, 48 + 20 * rows.len() as u32);
 
     let area = SVGBackend::with_string(svg, size).into_drawing_area();
@@ -87,7 +95,9 @@ fn draw(svg: &mut String, dots: &[&Dot], axis: &str, label: fn(f64) -> String) -
         .label_style(("sans-serif", 13))
         .x_desc(axis)
         .x_labels(((right - left) as usize + 1).min(7))
-        .x_label_formatter(&|&power| if whole(power) { label(10f64.powi(power.round() as i32)) } else { String::new() })
+        .x_label_formatter(&|&power| {
+            if whole(power) { label(10f64.powi(power.round() as i32)) } else { String::new() }
+        })
         .y_labels(rows.len() + 1)
         .y_label_formatter(&|&row| {
             let name = rows.get(row.round() as usize).filter(|_| whole(row));
@@ -98,9 +108,13 @@ fn draw(svg: &mut String, dots: &[&Dot], axis: &str, label: fn(f64) -> String) -
         let row = rows.iter().position(|row| *row == dot.row).unwrap_or(0) as f64;
         // A small step per series keeps equal values apart.
         let y = row + 0.09 * ((dot.series % 5) as f64 - 2.0);
-        let (colour, at, plot) = (COLOURS[dot.series % COLOURS.len()], (dot.value.log10(), y), chart.plotting_area());
+        let (colour, at, plot) =
+            (COLOURS[dot.series % COLOURS.len()], (dot.value.log10(), y), chart.plotting_area());
         if dot.range.0 < dot.range.1 {
-            plot.draw(&PathElement::new([(dot.range.0.log10(), y), (dot.range.1.log10(), y)], colour))?;
+            plot.draw(&PathElement::new(
+                [(dot.range.0.log10(), y), (dot.range.1.log10(), y)],
+                colour,
+            ))?;
         }
         if dot.wrong {
             plot.draw(&Cross::new(at, 4, colour.stroke_width(2)))?;

@@ -99,6 +99,11 @@ const fn recipe<T: Element>(
     Recipe { op, dtypes: DTypeSet::of(&[T::DTYPE]), names, code, run }
 }
 
+// Inlining is for timings, and would only make a debug build slower to compile.
+#[cfg(debug_assertions)]
+use shared as inlined;
+
+#[cfg(not(debug_assertions))]
 fn inlined<F>(kernel: F) -> F {
     kernel
 }
