@@ -7,10 +7,10 @@ use num_complex::Complex64;
 use super::{
     Op, cases,
     manipulation::slices,
-    rearranging::{because, flushed, or_flushed, smallest_normal},
+    rearranging::{flushed, or_flushed, smallest_normal},
 };
 use crate::{
-    DTypeSet, Scalar, Shape,
+    DTypeSet, HostArray, Scalar, Shape,
     array::{Call, Value},
     strategies::Elements,
     verdict::{Accept, Expected},
@@ -102,6 +102,14 @@ fn conversion(name: &str, dtypes: DTypeSet, rule: fn(Scalar, f64) -> Option<Acce
                         .finite()
                         .array(source, Shape::default())?
                 }
+                Some(_) if source.chance(0.2)? => {
+                    let special =
+                        source.choose(&[f64::NAN, f64::INFINITY, -0.0, -f64::INFINITY])?;
+                    let imaginary = dtype.is_complex() && source.chance(0.5)?;
+                    let parts =
+                        if imaginary { Complex64::new(0.0, special) } else { special.into() };
+                    HostArray::full(dtype, [], parts.into())
+                }
                 _ => cases::with_zeros(source, scope, dtype, Shape::default())?,
             };
             Ok(op.call().arg(x))
@@ -109,6 +117,6 @@ fn conversion(name: &str, dtypes: DTypeSet, rule: fn(Scalar, f64) -> Option<Acce
         .reference(move |call, _| {
             let x = call.array(0).filter(|x| x.ndim() == 0 && dtypes.contains(x.dtype()))?;
             let expected = Expected::Scalar(rule(x.get(0), smallest_normal(x.dtype()))?);
-            Some(if x.get(0).is_nan() { because("nan-input", expected) } else { expected })
+            Some(if x.get(0).is_nan() { expected.because("nan-input") } else { expected })
         })
 }

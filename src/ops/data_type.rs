@@ -4,7 +4,7 @@ use rand::RngExt;
 
 use super::{
     Op, Scope, cases,
-    rearranging::{because, flushed, or_flushed, smallest_normal},
+    rearranging::{flushed, is_tiny, or_flushed, smallest_normal},
 };
 use crate::{
     DType, DTypeSet, HostArray, Result, Scalar,
@@ -128,7 +128,7 @@ fn cast(value: Scalar, from: DType, to: DType) -> Accept {
     let twice = by_way_of.map(|between| Accept::Exactly(value.cast(between).cast(to)));
     let flushed = Accept::Equal(flushed(value, normal).cast(to));
     let accept = twice.fold(or_flushed(nearest, normal), Accept::or);
-    if super::rearranging::is_tiny(value.to_f64(), normal) { accept.or(flushed) } else { accept }
+    if is_tiny(value.to_f64(), normal) { accept.or(flushed) } else { accept }
 }
 
 /// A dtype as itself, or as a small array.
@@ -182,7 +182,7 @@ fn limits(
             fields.extend(scope.since(2022).then_some(("dtype", dtype.real().into())));
             let fields = fields
                 .into_iter()
-                .map(|(name, value)| (name, because(name, Expected::exactly(value))));
+                .map(|(name, value)| (name, Expected::exactly(value).because(name)));
             Some(Expected::record(fields))
         })
 }
@@ -265,9 +265,7 @@ fn result_type() -> Op {
                 None => value.clone(),
             };
             let operands: Vec<_> = call.args.iter().map(as_array).collect();
-            let dtype = cases::promoted(&operands.iter().collect::<Vec<_>>())?;
-            let scalar = call.args.iter().any(|value| value.as_scalar().is_some());
-            Some(because(if scalar { "python-scalar" } else { "" }, Expected::exactly(dtype)))
+            Some(Expected::exactly(cases::promoted(&operands.iter().collect::<Vec<_>>())?))
         })
 }
 

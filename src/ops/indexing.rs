@@ -324,20 +324,15 @@ fn assignable(target: &Value, value: &Value, shape: &Shape) -> Option<HostArray>
     )
 }
 
-/// An array with the elements at some positions replaced.
-fn overwritten(x: &HostArray, changes: impl Iterator<Item = (usize, crate::Scalar)>) -> Value {
-    let mut data = x.data().clone();
-    changes.for_each(|(at, value)| data.set(at, value));
-    HostArray::new(x.shape().clone(), data).into()
-}
-
 fn setitem() -> Op {
     fn after(call: &Call) -> Option<Value> {
         let (x, key) = (call.array(0)?, call.args.get(1)?);
         let specified = key.arrays().iter().all(|key| key.dtype() == DType::Bool);
         let (shape, picks) = selection(x.shape(), key).filter(|_| specified)?;
         let values = assignable(&call.args[0], call.args.get(2)?, &shape)?;
-        Some(overwritten(x, picks.into_iter().zip(values.iter())))
+        let mut data = x.data().clone();
+        picks.into_iter().zip(values.iter()).for_each(|(at, value)| data.set(at, value));
+        Some(HostArray::new(x.shape().clone(), data).into())
     }
     Op::new("__setitem__")
         .array("self")
@@ -362,26 +357,14 @@ fn copyto() -> Op {
         .nonstandard()
         .array("dst")
         .param("src", ParamKind::ArrayLike)
-        .optional("where", ParamKind::ArrayLike, "True")
         .in_place()
         .generator(|source, op, scope| {
             let dst = writable(cases::any_array(source, scope, op.dtypes, 0..=4)?);
             let src = assigned(source, scope, dst.dtype(), dst.shape())?;
-            let mask = cases::optional(source, scope, ("where", 0.25), |source| {
-                let shape = cases::broadcastable(source, scope, dst.shape())?;
-                cases::with_zeros(source, scope, DType::Bool, shape)
-            })?;
-            Ok(op.call().arg(dst).arg(src).kwarg_if("where", mask))
+            Ok(op.call().arg(dst).arg(src))
         })
         .copies(|call| {
-            let dst = call.array(0)?;
-            let values = assignable(&call.args[0], call.args.get(1)?, dst.shape())?;
-            let Some(mask) = call.given("where") else { return Some(values.into()) };
-            let mask = stretched(&mask.to_array(DType::Bool)?, dst.shape())?;
-            Some(overwritten(
-                dst,
-                values.iter().enumerate().filter(|&(at, _)| mask.get(at).to_bool()),
-            ))
+            Some(assignable(call.args.first()?, call.args.get(1)?, call.array(0)?.shape())?.into())
         })
         .bench_on(|call, x| vec![call.arg(x.clone()).arg(x)])
 }

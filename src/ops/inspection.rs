@@ -5,11 +5,12 @@ use std::f64::consts;
 use super::{
     Op, cases,
     data_type::{KINDS, kinds, members},
-    rearranging::{because, judged_by},
+    rearranging::judged_by,
 };
 use crate::{
     DType, DTypeSet,
     array::Value,
+    engine::Source,
     verdict::{Accept, Check, Expected, FindingKind, Judgement, Mismatch, judge},
 };
 
@@ -82,7 +83,7 @@ fn default_dtypes() -> Op {
         })
         .reference(|_, _| {
             let either = |kind, dtypes: [DType; 2]| {
-                (kind, because(kind, Expected::OneOf(dtypes.map(Expected::exactly).into())))
+                (kind, Expected::OneOf(dtypes.map(Expected::exactly).into()).because(kind))
             };
             Some(Expected::record([
                 either("real floating", [DType::Float64, DType::Float32]),
@@ -99,7 +100,7 @@ fn dtypes() -> Op {
         .keyword("kind", "None")
         .generator(|source, op, scope| {
             let device = cases::optional(source, scope, ("device", 0.2), |_| Ok(Value::None))?;
-            let name = |source: &mut dyn crate::engine::Source| Ok(source.choose(&KINDS)?.0.into());
+            let name = |source: &mut dyn Source| Ok(source.choose(&KINDS)?.0.into());
             let kind =
                 cases::optional(source, scope, ("kind", 0.9), |source| kinds(source, &name))?;
             Ok(op.call().kwarg_if("device", device).kwarg_if("kind", kind))

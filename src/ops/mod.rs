@@ -13,7 +13,7 @@ mod data_type;
 mod fft;
 mod indexing;
 mod inspection;
-mod lanes;
+
 mod linalg;
 mod linear_algebra;
 mod manipulation;
@@ -21,6 +21,7 @@ mod numerics;
 mod order;
 mod random;
 mod rearranging;
+mod runs;
 mod searching;
 mod set;
 mod sorting;

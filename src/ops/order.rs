@@ -1,7 +1,7 @@
 //! The orders that the standard lets a library give to real values.
 
 use super::rearranging::{is_tiny, smallest_normal};
-use crate::{HostArray, array::Kind};
+use crate::{DType, HostArray, array::Kind};
 
 /// The key of NaN, which no number has in a floating-point array.
 pub(super) const NAN_KEY: i64 = i64::MAX;
@@ -23,7 +23,7 @@ impl Keys {
         let exact = |keys| Some(Self { orders: vec![keys], coarsest: 0, has_nan: false });
         let wide = match array.dtype().kind() {
             Kind::Complex => return None,
-            Kind::Float => array.cast(crate::DType::Float64),
+            Kind::Float => array.cast(DType::Float64),
             Kind::Unsigned => {
                 return exact(array.iter().map(|it| it.to_int() as i64 ^ i64::MIN).collect());
             }
@@ -58,7 +58,7 @@ impl Keys {
 
 #[inline]
 fn key(value: f64) -> i64 {
-    if value.is_nan() { NAN_KEY } else { crate::DType::Float64.ordinal(value) }
+    if value.is_nan() { NAN_KEY } else { DType::Float64.ordinal(value) }
 }
 
 /// The positions of the keys in ascending or descending order, with ties left as they were.

@@ -2,9 +2,9 @@
 
 use super::{Op, Scope, cases};
 use crate::{
-    DType, HostArray, Scalar,
+    DType, HostArray, Scalar, Shape,
     array::{Call, Kind, Value},
-    verdict::{Accept, Expected, ExpectedArray, Judgement, judge},
+    verdict::{Accept, Expected, ExpectedArray, Judgement},
 };
 
 /// Computes the one right result of a call, or `None` if the standard is silent on it.
@@ -99,19 +99,10 @@ pub(super) fn judged_by(check: impl Fn(&Value) -> Judgement + 'static) -> Expect
     Expected::record([]).then(check)
 }
 
-/// Names the cause of every mismatch, for a result that is not an array.
-pub(super) fn because(cause: &'static str, expected: Expected) -> Expected {
-    judged_by(move |got| {
-        let mut judgement = judge(&expected, got);
-        judgement.mismatches.iter_mut().for_each(|mismatch| mismatch.cause = cause.into());
-        judgement
-    })
-}
-
 /// An array of the backend's index dtype.
 pub(super) fn index_array(
     scope: &Scope,
-    shape: impl Into<crate::Shape>,
+    shape: impl Into<Shape>,
     values: impl IntoIterator<Item = usize>,
 ) -> HostArray {
     let wide: Vec<_> = values.into_iter().map(|value| value as i64).collect();

@@ -6,10 +6,10 @@ use super::{
     Op, ParamKind, Scope,
     arguments::common_shape,
     cases,
-    lanes::Lanes,
     manipulation::concatenate,
     order::{Keys, stable_order},
-    rearranging::{copied, flushed, index_array, smallest_normal},
+    rearranging::{flushed, index_array, smallest_normal},
+    runs::Runs,
     utility::{count_truths, counting},
 };
 use crate::{
@@ -44,7 +44,7 @@ fn arg_extreme(name: &str, greatest: bool) -> Op {
         .dtypes(cases::REALS)
         .generator(|source, op, scope| {
             let dtype = cases::dtype(source, scope, op.dtypes)?;
-            let mut shape = cases::shape(source, scope, 0..=4)?;
+            let mut shape = cases::shape_with_lanes(source, scope, 0..=4)?;
             let mut call = op.call();
             if scope.allows("axis") && source.chance(0.05)? {
                 call = call.kwarg("axis", Value::None);
@@ -62,15 +62,15 @@ fn arg_extreme(name: &str, greatest: bool) -> Op {
             cases::flag(source, scope, call, "keepdims")
         })
         .reference(move |call, scope| {
-            let (lanes, shape) = Lanes::reduced(call).filter(|(lanes, _)| lanes.len > 0)?;
-            let keys = Keys::of(&lanes.values)?;
+            let (runs, shape) = Runs::reduced(call).filter(|(runs, _)| runs.len > 0)?;
+            let keys = Keys::of(&runs.values)?;
             let turn = if greatest { -1 } else { 0 };
             let first_extreme = move |lane| {
-                if lanes.range(lane).any(|at| keys.is_nan(at)) {
+                if runs.range(lane).any(|at| keys.is_nan(at)) {
                     return Accept::Unspecified;
                 }
                 let firsts = keys.orders.iter().filter_map(|order| {
-                    let lane = &order[lanes.range(lane)];
+                    let lane = &order[runs.range(lane)];
                     (0..lane.len()).min_by_key(|&at| lane[at] ^ turn).map(position)
                 });
                 firsts.reduce(Accept::or).unwrap_or(Accept::Unspecified)
@@ -144,7 +144,7 @@ fn searchsorted_case(source: &mut dyn Source, op: &Op, scope: &Scope) -> Result<
         true => Elements::of(dtype).allow_nan(false).domain()?,
         false => Domain::of(dtype),
     };
-    let shape = cases::shape(source, scope, 1..=1)?;
+    let shape = cases::shape_with_lanes(source, scope, 1..=1)?;
     let values =
         cases::sampled(source, &domain, shape, &|rng, len| cases::tied_values(rng, &domain, len))?;
     let scalar = scope.since(2025) && source.chance(0.15)?;
@@ -231,11 +231,6 @@ fn where_() -> Op {
         .param("x2", ParamKind::ArrayLike)
         .generator(where_case)
         .rearranges(chosen)
-        .reference(|call, _| {
-            let scalar = call.args.iter().any(|arg| arg.as_scalar().is_some());
-            let cause = if scalar { "python-scalar" } else { "" };
-            Some(copied(call, chosen(call)?, cause))
-        })
         .bench(|source, op, shape, dtype| {
             let mut array = |dtype| cases::ordinary(source, dtype, shape.clone());
             let (condition, x1, x2) = (array(DType::Bool)?, array(dtype)?, array(dtype)?);

@@ -74,7 +74,7 @@ fn unique(name: &str, fields: &'static [&'static str]) -> Op {
         .array("x")
         .generator(|source, op, scope| {
             let dtype = cases::dtype(source, scope, op.dtypes)?;
-            let shape = cases::shape(source, scope, 0..=4)?;
+            let shape = cases::shape_with_lanes(source, scope, 0..=4)?;
             Ok(op.call().arg(cases::tied(source, scope, dtype, shape)?))
         })
         .reference(move |call, scope| {

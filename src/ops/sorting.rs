@@ -5,12 +5,12 @@
 
 use super::{
     Op, Scope, cases,
-    lanes::Lanes,
     order::{Keys, stable_order},
     rearranging::{index_array, smallest_normal, whole_gradient},
+    runs::Runs,
 };
 use crate::{
-    HostArray,
+    HostArray, Scalar, Shape,
     array::{Call, Kind},
     verdict::{Check, Expected, ExpectedArray, FindingKind, Judgement, Mismatch},
 };
@@ -33,7 +33,7 @@ fn sorting(name: &str) -> Op {
         .dtypes(cases::REALS)
         .generator(|source, op, scope| {
             let dtype = cases::dtype(source, scope, op.dtypes)?;
-            let shape = cases::shape(source, scope, 1..=4)?;
+            let shape = cases::shape_with_lanes(source, scope, 1..=4)?;
             let call = cases::axis_keyword(source, scope, op.call(), &shape)?;
             let call = call.arg(cases::tied(source, scope, dtype, shape)?);
             let call = cases::keyword(source, scope, call, "descending", |it| it.chance(0.75))?;
@@ -44,8 +44,9 @@ fn sorting(name: &str) -> Op {
 
 /// One call of `sort` or `argsort`.
 struct Sort {
-    lanes: Lanes,
+    runs: Runs,
     keys: Keys,
+    shape: Shape,
     axis: usize,
     descending: bool,
     /// The `stable` keyword, if the call has it.
@@ -65,56 +66,49 @@ impl Sort {
     fn new(call: &Call) -> Option<Self> {
         let x = call.array(0)?;
         let axis = x.shape().axis(call.int_or("axis", -1)?)?;
-        let lanes = Lanes::new(x, &[axis]);
+        let (runs, shape) = (Runs::along(x, axis)?, x.shape().clone());
         let stable = call.given("stable").map(|_| call.flag("stable", true));
         let descending = call.flag("descending", false);
-        Some(Self { keys: Keys::of(&lanes.values)?, lanes, axis, descending, stable })
+        Some(Self { keys: Keys::of(&runs.values)?, runs, shape, axis, descending, stable })
     }
 
     fn is_plain(&self) -> bool {
         !self.keys.has_nan && self.keys.orders.len() == 1
     }
 
-    /// The stable order of one lane, under one of the lawful orders.
-    fn order(&self, lane: usize, keys: &[i64]) -> Vec<usize> {
-        stable_order(&keys[self.lanes.range(lane)], self.descending)
+    /// The one stable order of each lane in turn, as positions within the lane.
+    fn orders(&self) -> impl Iterator<Item = Vec<usize>> {
+        let keys = |lane| &self.keys.orders[0][self.runs.range(lane)];
+        (0..self.runs.count).map(move |lane| stable_order(keys(lane), self.descending))
     }
 
     fn values(self) -> Expected {
-        let x = &self.lanes.values;
+        let x = &self.runs.values;
         if !self.is_plain() {
-            let form = ExpectedArray::unspecified(
-                x.dtype(),
-                self.lanes.restore(x.clone()).shape().clone(),
-            );
+            let form = ExpectedArray::unspecified(x.dtype(), self.shape.clone());
             return self.lane_by_lane(form, Self::check_values);
         }
-        let mut picks = Vec::with_capacity(x.size());
-        for lane in 0..self.lanes.count {
-            let start = self.lanes.range(lane).start;
-            picks.extend(self.order(lane, &self.keys.orders[0]).iter().map(|at| start + at));
-        }
-        self.lanes.restore(HostArray::new(x.shape().clone(), x.data().take(&picks))).into()
+        let len = self.runs.len;
+        let picks = self
+            .orders()
+            .zip(0..)
+            .flat_map(|(order, lane)| order.into_iter().map(move |at| lane * len + at));
+        HostArray::new(self.shape.clone(), x.data().take(&self.runs.restore(picks))).into()
     }
 
     fn indices(self, scope: &Scope) -> Expected {
-        let shape = self.lanes.restore(self.lanes.values.clone()).shape().clone();
         if self.stable == Some(false) || !self.is_plain() {
-            return self.lane_by_lane(
-                ExpectedArray::unspecified(scope.defaults.index, shape),
-                Self::check_indices,
-            );
+            let form = ExpectedArray::unspecified(scope.defaults.index, self.shape.clone());
+            return self.lane_by_lane(form, Self::check_indices);
         }
-        let orders = (0..self.lanes.count).flat_map(|lane| self.order(lane, &self.keys.orders[0]));
-        let right =
-            self.lanes.restore(index_array(scope, self.lanes.values.shape().clone(), orders));
-        let inner: usize = shape[self.axis + 1..].iter().product();
-        let wanted = right.clone();
-        let cause = move |at: usize, got: crate::Scalar| {
-            let lane = at / (inner * self.lanes.len) * inner + at % inner;
-            let keys = &self.keys.orders[0][self.lanes.range(lane)];
-            let key = |entry: i128| keys.get(usize::try_from(entry).ok()?);
-            if key(got.to_int()) == key(wanted.get(at).to_int()) { self.tie_cause() } else { "" }
+        let wanted = self.runs.restore(self.orders().flatten());
+        let right = index_array(scope, self.shape.clone(), wanted.iter().copied());
+        let inner: usize = self.shape[self.axis + 1..].iter().product();
+        let cause = move |at: usize, got: Scalar| {
+            let lane = at / (inner * self.runs.len) * inner + at % inner;
+            let keys = &self.keys.orders[0][self.runs.range(lane)];
+            let key = usize::try_from(got.to_int()).ok().and_then(|entry| keys.get(entry));
+            if key == keys.get(wanted[at]) { self.tie_cause() } else { "" }
         };
         ExpectedArray::exact(right).causes(cause).into()
     }
@@ -135,19 +129,20 @@ impl Sort {
         check: fn(&Self, usize, &HostArray) -> Option<Breach>,
     ) -> Expected {
         Expected::from(form).then(move |got| {
-            let Some(got) = got.as_array().filter(|got| !got.dtype().is_complex()) else {
+            let Some(Runs { values: results, .. }) =
+                got.as_array().and_then(|got| Runs::along(got, self.axis))
+            else {
                 return Judgement::default();
             };
-            let results = Lanes::new(got, &[self.axis]).values;
-            let mut judgement = Judgement::passed(got.size());
-            for lane in (0..self.lanes.count).filter(|_| self.lanes.len > 0) {
+            let mut judgement = Judgement::passed(results.size());
+            for lane in (0..self.runs.count).filter(|_| self.runs.len > 0) {
                 let Some(breach) = check(&self, lane, &results) else { continue };
                 if !judgement.has(breach.kind, breach.cause) {
                     let formula = self.lane_source(lane) + &breach.assertion;
-                    let shown = results.data().take(&self.lanes.range(lane).collect::<Vec<_>>());
+                    let shown = results.data().take(&self.runs.range(lane).collect::<Vec<_>>());
                     let shown = format!(
                         "{} along axis {}",
-                        HostArray::new([self.lanes.len], shown),
+                        HostArray::new([self.runs.len], shown),
                         self.axis
                     );
                     judgement.push(Mismatch::new(
@@ -166,12 +161,12 @@ impl Sort {
     /// Python that binds `x` and `r` to one lane of the input and of the result.
     fn lane_source(&self, mut lane: usize) -> String {
         let mut steps = Vec::new();
-        for side in self.lanes.values.shape().iter().rev().skip(1) {
+        for side in self.runs.lanes.kept().iter().rev() {
             steps.insert(0, format!("[{}]", lane % side));
             lane /= side;
         }
         steps.insert(self.axis, "[i]".into());
-        let (steps, len) = (steps.concat(), self.lanes.len);
+        let (steps, len) = (steps.concat(), self.runs.len);
         format!("x, r = ([a{steps} for i in range({len})] for a in (args[0], result))\n")
     }
 
@@ -180,7 +175,7 @@ impl Sort {
         match self.keys.coarsest {
             0 => "v".into(),
             _ => {
-                format!("(0.0 if abs(v) < {:?} else v)", smallest_normal(self.lanes.values.dtype()))
+                format!("(0.0 if abs(v) < {:?} else v)", smallest_normal(self.runs.values.dtype()))
             }
         }
     }
@@ -190,20 +185,16 @@ impl Sort {
     }
 
     fn nan_cause(&self, lane: usize) -> &'static str {
-        if self.lanes.range(lane).any(|at| self.keys.is_nan(at)) { "nan-input" } else { "" }
+        if self.runs.range(lane).any(|at| self.keys.is_nan(at)) { "nan-input" } else { "" }
     }
 
     /// The numbers are in order, wherever the NaNs went, and no zero changed its sign.
     fn check_values(&self, lane: usize, results: &HostArray) -> Option<Breach> {
-        let normal = smallest_normal(self.lanes.values.dtype());
+        let normal = smallest_normal(self.runs.values.dtype());
         let numbers = |array: &HostArray| -> Vec<f64> {
-            self.lanes
-                .range(lane)
-                .map(|at| array.get(at).to_f64())
-                .filter(|v| !v.is_nan())
-                .collect()
+            self.runs.range(lane).map(|at| array.get(at).to_f64()).filter(|v| !v.is_nan()).collect()
         };
-        let (mut wanted, got) = (numbers(&self.lanes.values), numbers(results));
+        let (mut wanted, got) = (numbers(&self.runs.values), numbers(results));
         wanted
             .sort_unstable_by(|a, b| if self.descending { b.total_cmp(a) } else { a.total_cmp(b) });
         let same = |(a, b): (&f64, &f64)| a == b || (a.abs() < normal && b.abs() < normal);
@@ -229,7 +220,7 @@ impl Sort {
 
     /// The indices are a permutation that puts the numbers in order, and keeps ties if it must.
     fn check_indices(&self, lane: usize, results: &HostArray) -> Option<Breach> {
-        let range = self.lanes.range(lane);
+        let range = self.runs.range(lane);
         let breach = |cause, wanted, assertion| {
             Some(Breach { kind: FindingKind::Value, cause, wanted, assertion })
         };

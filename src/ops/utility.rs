@@ -2,15 +2,15 @@
 
 use super::{
     Op, ParamKind, Scope, cases,
-    lanes::Lanes,
     manipulation::concatenate,
     rearranging::{flushed, is_tiny, smallest_normal, whole_gradient},
+    runs::Runs,
 };
 use crate::{
     DType, DTypeSet, HostArray, Result, Scalar, Shape,
     array::{Call, Kind, Value},
     engine::Source,
-    verdict::{Accept, Expected, ExpectedArray},
+    verdict::{Accept, Expected, ExpectedArray, ulp},
 };
 
 pub(super) fn ops() -> Vec<Op> {
@@ -25,7 +25,7 @@ pub(super) fn counting(name: &str) -> Op {
         .keyword("keepdims", "False")
         .generator(|source, op, scope| {
             let dtype = cases::truth_dtype(source, scope)?;
-            let shape = cases::shape(source, scope, 0..=4)?;
+            let shape = cases::shape_with_lanes(source, scope, 0..=4)?;
             let ndim = shape.len();
             let call = op.call().arg(cases::with_zeros(source, scope, dtype, shape)?);
             let call = cases::axes_keyword(source, scope, call, ndim)?;
@@ -37,19 +37,19 @@ pub(super) fn counting(name: &str) -> Op {
 /// The result's shape, the length of a lane, and each lane's number of elements that are not
 /// zero: as they are, and with subnormals flushed.
 pub(super) fn count_truths(call: &Call) -> Option<(Shape, usize, Vec<[usize; 2]>)> {
-    let (lanes, shape) = Lanes::reduced(call)?;
-    let normal = smallest_normal(lanes.values.dtype());
+    let (runs, shape) = Runs::reduced(call)?;
+    let normal = smallest_normal(runs.values.dtype());
     let count = |lane| {
-        let truths = lanes.range(lane).map(|at| lanes.values.get(at)).filter(|it| it.to_bool());
+        let truths = runs.range(lane).map(|at| runs.values.get(at)).filter(|it| it.to_bool());
         truths.fold([0, 0], |[all, normals], value| {
             [all + 1, normals + usize::from(flushed(value, normal).to_bool())]
         })
     };
-    Some((shape, lanes.len, (0..lanes.count).map(count).collect()))
+    Some((shape, runs.len, (0..runs.count).map(count).collect()))
 }
 
 fn truth(name: &str, holds: fn(usize, usize) -> bool) -> Op {
-    counting(name).out().reference(move |call, _| {
+    counting(name).reference(move |call, _| {
         let (shape, len, counts) = count_truths(call)?;
         let accept = move |lane: usize| {
             let [exact, flushed] = counts[lane].map(|count| Accept::exactly(holds(count, len)));
@@ -92,12 +92,12 @@ fn diff_case(source: &mut dyn Source, op: &Op, scope: &Scope) -> Result<Call> {
         call = call.kwarg_if(name, extra);
     }
     cases::keyword(source, scope, call, "n", |source| {
-        Ok(source.weighted(&[1, 3, 6, 3, 2])?.min(len))
+        Ok(source.weighted(&[3, 3, 6, 3, 2])?.min(len))
     })
 }
 
 /// The lanes of `prepend`, `x` and `append` joined, the axis, and `n`.
-fn joined_lanes(call: &Call) -> Option<(Lanes, usize, usize)> {
+fn joined_lanes(call: &Call) -> Option<(Runs, usize, usize)> {
     let x = call.array(0)?;
     let axis = x.shape().axis(call.int_or("axis", -1)?)?;
     let parts = [call.given("prepend"), call.args.first(), call.given("append")];
@@ -105,17 +105,17 @@ fn joined_lanes(call: &Call) -> Option<(Lanes, usize, usize)> {
     let joined =
         concatenate(&parts, axis).filter(|_| parts.iter().all(|it| it.dtype() == x.dtype()))?;
     let n = usize::try_from(call.int_or("n", 1)?).ok().filter(|&n| n <= joined.shape()[axis])?;
-    Some((Lanes::new(&joined, &[axis]), axis, n))
+    Some((Runs::along(&joined, axis)?, axis, n))
 }
 
 fn differences(call: &Call, _: &Scope) -> Option<Expected> {
-    let (lanes, axis, n) = joined_lanes(call)?;
+    let (runs, axis, n) = joined_lanes(call)?;
     let x = call.array(0).filter(|x| x.dtype() != DType::Bool)?;
-    let (dtype, len) = (x.dtype(), lanes.len - n);
+    let (dtype, len) = (x.dtype(), runs.len - n);
     let inner: usize = x.shape()[axis + 1..].iter().product();
     let accept = move |at: usize| {
-        let start = (at / (inner * len) * inner + at % inner) * lanes.len + at / inner % len;
-        let window = (start..start + n + 1).map(|at| lanes.values.get(at));
+        let start = (at / (inner * len) * inner + at % inner) * runs.len + at / inner % len;
+        let window = (start..start + n + 1).map(|at| runs.values.get(at));
         match dtype.kind() {
             Kind::Float => real_difference(dtype, window.map(Scalar::to_f64)),
             Kind::Complex => Accept::parts(
@@ -153,11 +153,8 @@ fn real_difference(dtype: DType, window: impl ExactSizeIterator<Item = f64>) -> 
     let flush = |value| if is_tiny(value, normal) { normal } else { 0.0 };
     let (value, slack) = difference(window.map(|value| (value, flush(value))), |a, b| {
         let (value, inherited) = (dtype.round(a.0 - b.0), a.1 + b.1);
-        let rounding = if widened || inherited > 0.0 {
-            crate::verdict::ulp(dtype, value.abs() + inherited)
-        } else {
-            0.0
-        };
+        let rounding =
+            if widened || inherited > 0.0 { ulp(dtype, value.abs() + inherited) } else { 0.0 };
         (value, inherited + rounding + flush(value))
     });
     match value {
@@ -171,9 +168,9 @@ fn real_difference(dtype: DType, window: impl ExactSizeIterator<Item = f64>) -> 
 
 /// The sum of first differences is the last value less the first; each further one spreads that.
 fn diff_gradient(call: &Call, _: &Scope) -> Option<Expected> {
-    let (lanes, axis, n) = joined_lanes(call)?;
-    let x = call.array(0).filter(|x| x.dtype().kind() == Kind::Float)?;
-    let mut weights = vec![1.0; lanes.len - n];
+    let (runs, axis, n) = joined_lanes(call)?;
+    let x = call.array(0).filter(|x| x.dtype().kind() == Kind::Float && n > 0)?;
+    let mut weights = vec![1.0; runs.len - n];
     for _ in 0..n {
         let padded = [&[0.0], &weights[..], &[0.0]].concat();
         weights = padded.windows(2).map(|pair| pair[0] - pair[1]).collect();
@@ -187,7 +184,7 @@ fn diff_gradient(call: &Call, _: &Scope) -> Option<Expected> {
     let extras = call.kwargs.iter().filter_map(|(name, value)| {
         Some(gradient(
             value.as_array()?,
-            if name == "append" { lanes.len - side("append") } else { 0 },
+            if name == "append" { runs.len - side("append") } else { 0 },
         ))
     });
     Some(Expected::Tuple([gradient(x, side("prepend"))].into_iter().chain(extras).collect()))

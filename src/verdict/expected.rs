@@ -30,6 +30,8 @@ pub enum Expected {
     OneOf(Vec<Expected>),
     /// This, or an exception: the standard lets the call fail.
     MayRaise(Box<Expected>),
+    /// This, with a cause for each of its mismatches.
+    Caused(Box<Expected>, &'static str),
     /// A result of this form, which a function then judges as a whole. See [`Expected::then`].
     Custom(Box<Expected>, Rc<dyn Fn(&Value) -> Judgement>),
 }
@@ -63,6 +65,11 @@ impl Expected {
         Self::Custom(Box::new(self), Rc::new(check))
     }
 
+    /// Names the cause of every mismatch, for a result that is not an array.
+    pub fn because(self, cause: &'static str) -> Self {
+        Self::Caused(Box::new(self), cause)
+    }
+
     /// Also accepts an exception.
     pub fn or_raises(self) -> Self {
         Self::MayRaise(Box::new(self))
@@ -80,7 +87,9 @@ impl Expected {
             Self::Tuple(items) => items.iter().flat_map(Self::arrays).collect(),
             Self::Record(fields) => fields.iter().flat_map(|(_, field)| field.arrays()).collect(),
             Self::OneOf(options) => options.first().map(Self::arrays).unwrap_or_default(),
-            Self::MayRaise(inner) | Self::Custom(inner, _) => inner.arrays(),
+            Self::MayRaise(inner) | Self::Caused(inner, _) | Self::Custom(inner, _) => {
+                inner.arrays()
+            }
             Self::Unspecified | Self::Scalar(_) | Self::Is(_) => Vec::new(),
         }
     }
@@ -94,12 +103,15 @@ impl fmt::Display for Expected {
             Self::Scalar(accept) => write!(f, "{accept}"),
             Self::Is(value) => f.write_str(&super::mismatch::describe(value)),
             Self::Tuple(items) => write!(f, "({})", join(items, ", ")),
+            Self::Record(fields) if fields.is_empty() => f.write_str("anything"),
             Self::Record(fields) => {
                 let fields = fields.iter().map(|(name, field)| format!("{name}={field}"));
                 write!(f, "({})", join(fields, ", "))
             }
             Self::OneOf(options) => f.write_str(&join(options, " or ")),
-            Self::MayRaise(inner) | Self::Custom(inner, _) => write!(f, "{inner}"),
+            Self::MayRaise(inner) | Self::Caused(inner, _) | Self::Custom(inner, _) => {
+                write!(f, "{inner}")
+            }
         }
     }
 }

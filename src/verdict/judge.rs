@@ -138,6 +138,11 @@ pub fn judge(expected: &Expected, got: &Value) -> Judgement {
                 (it.has_kind(FindingKind::Shape), it.has_kind(FindingKind::DType), !it.is_ok())
             })
             .unwrap_or_default(),
+        (Expected::Caused(inner, cause), _) => {
+            let mut judgement = judge(inner, got);
+            judgement.mismatches.iter_mut().for_each(|mismatch| mismatch.cause = cause.to_string());
+            judgement
+        }
         (Expected::Custom(form, check), _) => {
             let mut judgement = judge(form, got);
             if !judgement.has_kind(FindingKind::Shape) {

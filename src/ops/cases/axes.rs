@@ -2,11 +2,13 @@
 
 use std::ops::RangeInclusive;
 
+use rand::RngExt;
+
 use crate::{
     Result, Shape,
     array::{Call, Value},
     engine::{Generate, Source},
-    ops::Scope,
+    ops::{Scope, numerics::long_side},
     strategies::permutations,
 };
 
@@ -68,7 +70,6 @@ pub fn some_axes(source: &mut dyn Source, ndim: usize, fewest: usize) -> Result<
 pub fn axis_of(source: &mut dyn Source, shape: &Shape) -> Result<usize> {
     let longest = (0..shape.len()).max_by_key(|&axis| shape[axis]).unwrap_or(0);
     source.integer_with(0..shape.len(), |rng| {
-        use rand::RngExt;
         if rng.random_bool(0.5) { longest } else { rng.random_range(0..shape.len()) }
     })
 }
@@ -117,4 +118,20 @@ pub fn shape_within(
 pub fn room_along(scope: &Scope, shape: &Shape, axis: usize) -> usize {
     let others = shape.iter().enumerate().filter(|&(other, _)| other != axis);
     (scope.max_size / others.map(|(_, &side)| side.max(1)).product::<usize>()).max(1)
+}
+
+/// A shape of which one axis is often past the lengths at which sorts and searches change method.
+pub fn shape_with_lanes(
+    source: &mut dyn Source,
+    scope: &Scope,
+    ndims: RangeInclusive<usize>,
+) -> Result<Shape> {
+    if !source.chance(0.25)? {
+        return super::shape(source, scope, ndims);
+    }
+    let mut shape = shape_within(source, scope, 1..=*ndims.end().min(&3), 3)?;
+    let axis = shape.len() - 1 - source.weighted(&[3, 1, 1][..shape.len()])?;
+    shape[axis] =
+        source.integer_with(0..=room_along(scope, &shape, axis), |rng| long_side(rng, 256))?;
+    Ok(shape)
 }

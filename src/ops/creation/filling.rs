@@ -6,7 +6,7 @@ use crate::{
     array::{Call, Value},
     engine::Source,
     ops::{Op, Scope, cases, rearranging::copied},
-    verdict::{Expected, ExpectedArray},
+    verdict::{Expected, ExpectedArray, Judgement},
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -94,7 +94,7 @@ fn filled(call: &Call, scope: &Scope, fill: Fill) -> Option<Expected> {
         Fill::Nothing => {
             // The dtype and the shape are all that there is to be right.
             let form = Expected::from(ExpectedArray::unspecified(dtype, shape));
-            return Some(form.then(|_| crate::verdict::Judgement::passed(1)));
+            return Some(form.then(|_| Judgement::passed(1)));
         }
         Fill::Constant(value) => Scalar::Int(value),
         Fill::Argument => argument.filter(|&value| holds(dtype, value))?,

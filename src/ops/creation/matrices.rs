@@ -3,7 +3,7 @@
 use super::{finish, result_dtype};
 use crate::{
     HostArray, Result, Shape,
-    array::{Call, Value},
+    array::{Call, Data, Value},
     engine::Source,
     ops::{Op, Scope, arguments::within_limits, cases},
 };
@@ -54,7 +54,7 @@ fn eye() -> Op {
             let columns = call.at(1, "n_cols").map_or(Some(rows), Value::as_int)?;
             let (shape, k) = (<Value>::ints([rows, columns]).as_shape()?, call.int_or("k", 0)?);
             let dtype = call.dtype_or(scope.defaults.real);
-            let mut data = crate::array::Data::full(dtype, shape.size(), false.into());
+            let mut data = Data::full(dtype, shape.size(), false.into());
             for row in (0..rows).filter(|row| (0..columns).contains(&row.saturating_add(k))) {
                 data.set((row * columns + row + k) as usize, true.into());
             }

@@ -8,7 +8,12 @@ use crate::{
     DType, DTypeSet, HostArray, Result, Scalar, Shape,
     array::{Call, Value},
     engine::{Generate, Source},
-    ops::{Op, Scope, arguments::within_limits, cases, rearranging::smallest_normal},
+    ops::{
+        Op, Scope,
+        arguments::within_limits,
+        cases,
+        rearranging::{flushed, smallest_normal},
+    },
     strategies::Elements,
     verdict::{Accept, Expected, ExpectedArray, MAX_ULPS, ulp},
 };
@@ -244,7 +249,7 @@ fn evenly_spaced(call: &Call, scope: &Scope) -> Option<Expected> {
             0.0
         };
     let end = move |end: Scalar, value: Complex64| {
-        let exact = holds(dtype, end) && super::super::rearranging::flushed(end, normal) == end;
+        let exact = holds(dtype, end) && flushed(end, normal) == end;
         if exact { Accept::Equal(end.cast(dtype)) } else { Accept::within(value, bound) }
     };
     let accept = move |at: usize| match at {

@@ -3,10 +3,14 @@
 use rand::RngExt;
 
 use crate::{
-    DTypeSet, HostArray, Result, Shape,
+    DType, DTypeSet, HostArray, Result, Shape,
     array::{Call, Value},
     engine::Source,
-    ops::{Op, Scope, arguments::within_limits, cases},
+    ops::{
+        Op, ParamKind, Scope,
+        arguments::{stretched, within_limits},
+        cases,
+    },
 };
 
 pub(super) fn ops() -> Vec<Op> {
@@ -94,7 +98,7 @@ fn repeat() -> Op {
     Op::new("repeat")
         .since(2023)
         .array("x")
-        .param("repeats", crate::ops::ParamKind::ArrayLike)
+        .param("repeats", ParamKind::ArrayLike)
         .keyword("axis", "None")
         .generator(repeat_case)
         .rearranges(repeated)
@@ -106,7 +110,20 @@ fn repeat() -> Op {
 
 fn repeat_case(source: &mut dyn Source, op: &Op, scope: &Scope) -> Result<Call> {
     let dtype = cases::dtype(source, scope, op.dtypes)?;
-    let shape = cases::shape_within(source, scope, 0..=4, scope.max_size / 4)?;
+    let per_element = scope.data_dependent_shapes && source.chance(0.5)?;
+    let count_dtype =
+        per_element.then(|| cases::index_dtype(source, scope, DTypeSet::INTEGER)).transpose()?;
+    let shape = match count_dtype {
+        Some(narrow) if narrow.bits() == 8 => {
+            cases::shape_to_index(
+                source,
+                &Scope { max_size: scope.max_size / 4, ..scope.clone() },
+                narrow,
+            )?
+            .0
+        }
+        _ => cases::shape_within(source, scope, 0..=4, scope.max_size / 4)?,
+    };
     let axis = match shape.len() {
         0 => None,
         _ => {
@@ -116,8 +133,7 @@ fn repeat_case(source: &mut dyn Source, op: &Op, scope: &Scope) -> Result<Call> 
     let len = axis.map_or(shape.size(), |axis| shape[axis]);
     // Large counts overflow a running total that is kept in a narrow dtype.
     let most = if shape.size() <= 16 && source.chance(0.2)? { 127 } else { 3 };
-    let repeats: Value = if scope.data_dependent_shapes && source.chance(0.5)? {
-        let count_dtype = cases::index_dtype(source, scope, DTypeSet::INTEGER)?;
+    let repeats: Value = if let Some(count_dtype) = count_dtype {
         let counts = Shape::from([if source.chance(0.2)? { 1 } else { len }]);
         let counts = cases::integers_within(source, count_dtype, counts, 0..=most)?;
         cases::laid_out(source, scope, counts)?.into()
@@ -135,8 +151,8 @@ fn repeated(call: &Call) -> Option<Value> {
         Some(axis) => (x.clone(), x.shape().axis(axis.as_int()?)?),
         None => (x.clone().reshape([x.size()]), 0),
     };
-    let counts = call.args.get(1)?.to_array(crate::DType::Int64)?;
-    let counts = crate::ops::arguments::stretched(&counts, &[x.shape()[axis]].into())?;
+    let counts = call.args.get(1)?.to_array(DType::Int64)?;
+    let counts = stretched(&counts, &[x.shape()[axis]].into())?;
     let counts = counts.as_slice::<i64>()?.iter().map(|&count| usize::try_from(count).ok());
     let counts: Vec<_> = counts.collect::<Option<_>>()?;
     let total = counts.iter().try_fold(0usize, |total, &count| total.checked_add(count))?;
