@@ -10,6 +10,8 @@ use xpcheck::{
 };
 
 const KNOWN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/xpcheck.toml");
+/// ndarray's `tril` and `triu` overflow the stack on some layouts, which only a worker survives.
+const SURVIVABLE: [&str; 2] = ["!tril", "!triu"];
 
 fn any<T>(array: ArrayD<T>) -> Value<AnyArray>
 where
@@ -20,7 +22,7 @@ where
 
 #[test]
 fn ndarray_has_only_the_known_faults() {
-    let report = Check::new(Ndarray).cases(60).seed(7).known(KNOWN).run().unwrap();
+    let report = Check::new(Ndarray).ops(SURVIVABLE).cases(60).seed(7).known(KNOWN).run().unwrap();
     let new: Vec<_> = report.new_findings().map(|finding| &finding.id).collect();
     assert!(new.is_empty(), "{new:?}");
     assert!(report.findings.iter().any(|finding| finding.known));

@@ -3,5 +3,5 @@
 
 mod bench;
 mod fuzzing;
-#[cfg(feature = "candle")]
+#[cfg(all(feature = "candle", feature = "cli"))]
 mod reproducers;

@@ -6,8 +6,8 @@ use xpcheck::{
     array::Value,
     backends::{Candle, Ndarray},
     engine::Fresh,
-    fuzz::Check,
     ops::{self, Scope},
+    report::Report,
     runtime::{Fault, Mode, Native, Outcome, Runtime},
     verdict::{self, Accept, FindingKind, Mismatch},
 };
@@ -47,14 +47,18 @@ fn passing(backend: &dyn Runtime) -> Vec<Program> {
     supported.map(program).collect()
 }
 
-fn failing(check: Check) -> Vec<Program> {
-    let findings = check.run().unwrap().findings.into_iter();
+/// The reproducers of the command line's findings.
+fn failing(folder: &Path) -> Vec<Program> {
+    let json = folder.join("report.json");
+    let mut fuzz = Command::new(env!("CARGO_BIN_EXE_xpcheck"));
+    let run = fuzz.args(["fuzz", "ndarray", "candle", "--json"]).arg(&json).output().unwrap();
+    assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stdout));
+    let findings = Report::read(&json).unwrap().findings.into_iter();
     findings.map(|it| Program { name: it.id, source: it.reproducer, should_fail: true }).collect()
 }
 
 /// Builds one binary, whose argument picks the program to run.
 fn build(programs: &[Program], folder: &Path) {
-    fs::create_dir_all(folder.join("src")).unwrap();
     let headers = programs
         .iter()
         .flat_map(|it| it.source.lines().skip(1).map_while(|line| line.strip_prefix("// ")));
@@ -83,15 +87,12 @@ fn build(programs: &[Program], folder: &Path) {
 
 #[test]
 fn a_reproducer_fails_on_its_fault_and_passes_on_the_right_answer() {
-    let programs = [
-        passing(&Native::new(Ndarray)),
-        passing(&Native::new(Candle)),
-        failing(Check::new(Ndarray)),
-        failing(Check::new(Candle)),
-    ];
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("reproducers");
+    fs::create_dir_all(folder.join("src")).unwrap();
+    let programs =
+        [passing(&Native::new(Ndarray)), passing(&Native::new(Candle)), failing(&folder)];
     assert!(programs.iter().all(|some| !some.is_empty()));
     let programs: Vec<_> = programs.into_iter().flatten().collect();
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("reproducers");
     build(&programs, &folder);
     let mut untrue = Vec::new();
     for (number, program) in programs.iter().enumerate() {

@@ -111,7 +111,9 @@ impl Backend for Candle {
     fn view(&self, base: CandleArray, view: &View) -> Result<Option<CandleArray>> {
         let tensor = match view {
             View::PermuteDims(axes) => base.permute(&axes[..]),
-            View::Slice { axis, slice } if slice.step.is_none() => {
+            // Candle cannot read a narrowed empty tensor. `unstack` shows that one fault, which
+            // would otherwise be laid at the door of every op.
+            View::Slice { axis, slice } if slice.step.is_none() && base.elem_count() > 0 => {
                 let kept = slice.resolve(base.dims()[*axis]);
                 base.narrow(*axis, kept.start, kept.len)
             }

@@ -135,6 +135,7 @@ const SYNTAX: Syntax = Syntax {
     merge: "x.permute(order)?.reshape(merged)?",
     reshape: "result.reshape(result_shape)?",
     shape: "result.dims()",
+    values: "result.flatten_all()?.to_dtype(DType::F64)?.to_vec1::<f64>()?",
     element: |index, dtype| {
         let steps: String = index.iter().map(|at| format!(".get({at})?")).collect();
         let (wide, element) = if dtype.is_floating() { ("F64", "f64") } else { ("I64", "i64") };
@@ -157,7 +158,7 @@ fn tensor_source(array: &HostArray) -> String {
         Some((base, View::PermuteDims(axes))) if !axes.is_empty() => {
             format!("{}.permute(vec!{axes:?})?", contiguous(&base))
         }
-        Some((base, View::Slice { axis, slice })) if slice.step.is_none() => {
+        Some((base, View::Slice { axis, slice })) if slice.step.is_none() && base.size() > 0 => {
             let kept = slice.resolve(base.shape()[axis]);
             format!("{}.narrow({axis}, {}, {})?", contiguous(&base), kept.start, kept.len)
         }
@@ -262,6 +263,6 @@ impl CallOps for Candle {
     }
 
     fn reproducer(&self, call: &Call, mode: Mode, fault: Fault<'_>) -> String {
-        recipes::program(&COOKBOOK, &SYNTAX, call, mode, fault)
+        recipes::program(self, &COOKBOOK, &SYNTAX, call, mode, fault)
     }
 }

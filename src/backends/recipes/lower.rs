@@ -15,22 +15,15 @@ use crate::{
 pub(super) enum Source<'a, A> {
     Array(&'a A),
     Scalar(Scalar),
+    /// A boolean array that takes no part in promotion.
+    Mask(&'a A),
 }
-
-impl<A> Clone for Source<'_, A> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<A> Copy for Source<'_, A> {}
 
 /// A call in the terms of recipes.
 pub(super) struct Lowered<'a, A> {
     /// The promoted dtype of the operands.
     pub dtype: DType,
-    /// Each operand comes with the dtype that it is cast to.
-    pub variables: Variables<(Source<'a, A>, DType)>,
+    pub variables: Variables<Source<'a, A>>,
     /// Whether a wider dtype may stand in. It may not for elementwise ops such as `nextafter`.
     pub may_widen: bool,
     /// The dtype of the result.
@@ -85,7 +78,7 @@ impl<'a, A: Operand> Lowering<'a, A> {
         self.keyword(name).and_then(Value::as_scalar).is_some_and(Scalar::to_bool)
     }
 
-    fn set(&mut self, name: &'static str, variable: Variable<(Source<'a, A>, DType)>) {
+    fn set(&mut self, name: &'static str, variable: Variable<Source<'a, A>>) {
         self.out.variables.named.push((name, variable));
     }
 
@@ -95,7 +88,7 @@ impl<'a, A: Operand> Lowering<'a, A> {
 
     fn operand(&mut self, name: &'static str, value: &'a Value<A>) -> Option<()> {
         let source = value.as_array().map(Source::Array).or(value.as_scalar().map(Source::Scalar));
-        self.set(name, Variable::Array((source?, self.out.dtype)));
+        self.set(name, Variable::Array(source?));
         Some(())
     }
 
@@ -189,7 +182,7 @@ impl<'a, A: Operand> Lowering<'a, A> {
                     return None;
                 }
                 Some(bound) => self.operand(name, bound)?,
-                None => self.set(name, Variable::Array((Source::Scalar(default), dtype))),
+                None => self.set(name, Variable::Array(Source::Scalar(default))),
             }
         }
         self.broadcast_shape()
@@ -257,8 +250,7 @@ impl<'a, A: Operand> Lowering<'a, A> {
             "where" => {
                 let (condition, operands) = args.split_first()?;
                 self.pair(operands)?;
-                let mask = (Source::Array(condition.as_array()?), DType::Bool);
-                self.set("condition", Variable::Array(mask));
+                self.set("condition", Variable::Array(Source::Mask(condition.as_array()?)));
                 return self.broadcast_shape();
             }
             "searchsorted" if self.keyword("sorter").is_some() => return None,
@@ -291,7 +283,7 @@ impl<'a, A: Operand> Lowering<'a, A> {
                 self.set("axis", Size(self.axis(axis, 0)?));
             }
         }
-        let arrays = arrays.into_iter().map(|array| (Source::Array(array), self.out.dtype));
+        let arrays = arrays.into_iter().map(Source::Array);
         self.set("arrays", Variable::Arrays(arrays.collect()));
         Some(())
     }

@@ -14,7 +14,7 @@ use std::{borrow::Cow, hint::black_box};
 use rustc_hash::FxHashMap;
 
 pub(super) use literal::{element_type, elements};
-use lower::{Lowered, lower};
+use lower::{Lowered, Source, lower};
 #[cfg(feature = "candle")]
 pub(super) use program::GradientSyntax;
 pub(super) use program::{Syntax, program};
@@ -116,17 +116,15 @@ impl<'a, O: Operand, A: Clone> Plan<'a, O, A> {
         &self,
         make: &dyn Fn(HostArray) -> crate::Result<O>,
     ) -> Result<Variables<Cow<'a, O>>, Refusal> {
-        self.lowered.variables.try_map(&mut |&(value, dtype)| {
-            let target = if dtype == self.lowered.dtype { self.dtype } else { dtype };
-            let values = match value {
-                lower::Source::Array(array) if array.element_dtype() == target => {
-                    if target == dtype {
-                        return Ok(Cow::Borrowed(array));
-                    }
-                    array.values()
+        let (dtype, target) = (self.lowered.dtype, self.dtype);
+        self.lowered.variables.try_map(&mut |source| {
+            let values = match *source {
+                Source::Mask(mask) => return Ok(Cow::Borrowed(mask)),
+                Source::Array(array) if array.element_dtype() == target && target == dtype => {
+                    return Ok(Cow::Borrowed(array));
                 }
-                lower::Source::Array(array) => array.values(),
-                lower::Source::Scalar(scalar) => Some(HostArray::full(dtype, [], scalar)),
+                Source::Array(array) => array.values(),
+                Source::Scalar(scalar) => Some(HostArray::full(dtype, [], scalar)),
             };
             let array = values.and_then(|values| make(values.cast(dtype).cast(target)).ok());
             array.map(Cow::Owned).ok_or_else(|| Refusal::Unsupported(format!("no {target}")))

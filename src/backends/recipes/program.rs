@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use super::{Cookbook, Plan, Variable, assertion::condition, element_type, literal::float};
 use crate::{
-    DType, HostArray,
+    DType, HostArray, Scalar,
     array::{Call, Kind, Value},
-    runtime::{Fault, Mode},
+    runtime::{CallOps, Fault, Mode},
     verdict::{Check, Mismatch},
 };
 
@@ -24,6 +24,8 @@ pub(in crate::backends) struct Syntax {
     pub reshape: &'static str,
     /// The shape of `result`, as a slice.
     pub shape: &'static str,
+    /// The elements of a real `result`, as a `Vec<f64>`.
+    pub values: &'static str,
     /// An element of `result`, in a type that converts without loss to that of the dtype's kind.
     pub element: fn(&[usize], DType) -> String,
     pub gradient: Option<GradientSyntax>,
@@ -39,15 +41,21 @@ pub(in crate::backends) struct GradientSyntax {
 }
 
 /// A program that makes the call, and fails as long as it shows the fault.
-pub(in crate::backends) fn program<A: Clone>(
-    cookbook: &Cookbook<A>,
+pub(in crate::backends) fn program<B: CallOps<Array: Clone>>(
+    backend: &B,
+    cookbook: &Cookbook<B::Array>,
     syntax: &Syntax,
     call: &Call,
     mode: Mode,
     fault: Fault<'_>,
 ) -> String {
     let plan = cookbook.plan(call).ok();
-    let body = plan.and_then(|plan| statements(&plan, syntax, mode, fault));
+    let answer = || {
+        let result =
+            backend.call(&call.try_map(|array| backend.build(array.clone())).ok()?).ok()?;
+        backend.to_host(result.as_array()?).ok()
+    };
+    let body = plan.and_then(|plan| statements(&plan, syntax, mode, fault, &answer));
     let body =
         body.unwrap_or_else(|| vec![format!("// No recipe covers {call:?}.")]).join("\n    ");
     let mut crates = vec![syntax.dependency];
@@ -70,6 +78,7 @@ fn statements<A: Clone>(
     syntax: &Syntax,
     mode: Mode,
     fault: Fault<'_>,
+    answer: &dyn Fn() -> Option<HostArray>,
 ) -> Option<Vec<String>> {
     let variables = plan.variables(&Ok).ok()?;
     let code = plan.recipe.code.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -151,18 +160,23 @@ fn statements<A: Clone>(
         lines.push(format!("let result = {};", syntax.reshape));
     }
     match fault {
-        Fault::Wrong(mismatch) => lines.extend(assertion(mismatch, syntax, dtype)),
+        Fault::Wrong(mismatch) => lines.extend(assertion(mismatch, syntax, dtype, answer)?),
         Fault::Changes(_) => {
             let after = arrays.iter().map(before).collect::<Vec<_>>().join(", ");
             lines.push(format!("assert_eq!(before, [{after}]);"));
         }
-        _ => {}
+        _ => lines.push("println!(\"{result:?}\");".into()),
     }
     Some(lines)
 }
 
-fn assertion(mismatch: &Mismatch, syntax: &Syntax, dtype: DType) -> Vec<String> {
-    match &mismatch.check {
+fn assertion(
+    mismatch: &Mismatch,
+    syntax: &Syntax,
+    dtype: DType,
+    answer: &dyn Fn() -> Option<HostArray>,
+) -> Option<Vec<String>> {
+    Some(match &mismatch.check {
         Check::Element(index, accept) => {
             let element = (syntax.element)(index, dtype);
             let (read, shown) = match dtype.kind() {
@@ -181,7 +195,13 @@ fn assertion(mismatch: &Mismatch, syntax: &Syntax, dtype: DType) -> Vec<String> 
             vec![format!("assert_eq!({}, &{:?} as &[usize]);", syntax.shape, &shape[..])]
         }
         Check::Length(len) => vec![format!("assert_eq!(result.len(), {len});")],
-        // The other checks are written in Python's terms.
-        _ => vec![format!("println!(\"got {{result:?}}, wanted {{}}\", {:?});", mismatch.wanted)],
-    }
+        // The other checks, such as the order of a sort, are Python. This rules out today's answer.
+        _ => {
+            let wrong = format!("{:?}", Vec::from_iter(answer()?.iter().map(Scalar::to_f64)));
+            vec![
+                format!("let got = format!(\"{{:?}}\", {});", syntax.values),
+                format!("assert_ne!(got, {wrong:?}, \"wanted {{}}\", {:?});", mismatch.wanted),
+            ]
+        }
+    })
 }

@@ -67,6 +67,7 @@ const SYNTAX: Syntax = Syntax {
     merge: "x.view().permuted_axes(order); let x = x.to_shape(merged)?",
     reshape: "result.to_shape(result_shape)?",
     shape: "result.shape()",
+    values: "result.iter().map(|&v| v as f64).collect::<Vec<_>>()",
     element: |index, _| format!("result[IxDyn(&{index:?})]"),
     gradient: None,
 };
@@ -187,6 +188,6 @@ impl CallOps for Ndarray {
     }
 
     fn reproducer(&self, call: &Call, mode: Mode, fault: Fault<'_>) -> String {
-        recipes::program(&COOKBOOK, &SYNTAX, call, mode, fault)
+        recipes::program(self, &COOKBOOK, &SYNTAX, call, mode, fault)
     }
 }
