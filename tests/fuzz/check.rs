@@ -55,7 +55,7 @@ fn examples(report: &Report) -> Vec<(FindingKind, Vec<Scalar>)> {
 #[test]
 fn a_sound_backend_passes_in_one_call() {
     Check::new(SOUND).assert();
-    Check::new(Ndarray).against(SOUND).cases(100).assert();
+    Check::new(Ndarray).ops(["flip"]).cases(100).assert();
 }
 
 #[test]

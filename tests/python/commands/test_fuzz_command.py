@@ -100,7 +100,7 @@ def test_wrong_usage_and_empty_runs_exit_with_2(shell, line, message):
 
 
 def test_a_run_against_the_clock_goes_past_the_default_budget(shell):
-    report = shell.report("fuzz --ops positive,negative --dtypes int8 --time 2s --seed random", 0)
+    report = shell.report("fuzz --ops equal,less --dtypes int8 --time 2s --seed random", 0)
     assert all(row["cases"] > 1000 for row in report["ops"])
 
 

@@ -55,7 +55,7 @@ def test_a_dask_cluster_that_loses_a_worker_agrees(shell, alone):
 def test_an_executor_that_is_closed_loses_no_op(shell):
     executor = ThreadPoolExecutor(1)
     executor.shutdown()
-    report = xpcheck.fuzz(ops="positive", cases=10, executor=executor)
+    report = xpcheck.fuzz(ops="abs", dtypes="uint8", cases=10, executor=executor)
     assert [row.cases for row in report.ops] == [10]
     assert "ran on this machine" in report.notes[0]
 
@@ -64,7 +64,7 @@ def test_ctrl_c_stops_a_run_from_python(shell):
     before = set(psutil.Process().children())
     threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
-        xpcheck.fuzz(ops="positive", time="5m", jobs=1)
+        xpcheck.fuzz(ops="abs", dtypes="uint8", time="5m", jobs=1)
     assert set(psutil.Process().children()) <= before
 
 
