@@ -12,21 +12,46 @@ use crate::{
     verdict::FindingKind as Kind,
 };
 
+const LAYOUT: &str = "layout";
+
 /// Tells one fault of an op from the others. It depends on neither the seed nor the shrinker.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Cause {
     pub kind: Kind,
+    family: &'static str,
     detail: String,
 }
 
 impl Cause {
     fn new(kind: Kind, parts: &[&str]) -> Self {
         let parts = parts.iter().filter(|part| !part.is_empty());
-        Self { kind, detail: parts.map(|part| format!(":{part}")).collect() }
+        Self { kind, family: "", detail: parts.map(|part| format!(":{part}")).collect() }
+    }
+
+    fn of_family(kind: Kind, family: &'static str, cause: &str) -> Self {
+        // A cause such as `complex-branch-cut` need not say its family twice.
+        let rest =
+            cause.strip_prefix(family).filter(|rest| rest.is_empty() || rest.starts_with('-'));
+        Self {
+            family,
+            ..Self::new(kind, &[rest.map_or(cause, |rest| rest.trim_start_matches('-'))])
+        }
+    }
+
+    /// Whether this is a wrong number that the input's values may be to blame for.
+    pub fn blames_values(&self) -> bool {
+        matches!(self.kind, Kind::Value | Kind::Accuracy)
+            && *self != Self::new(self.kind, &[LAYOUT])
     }
 
     pub fn id(&self, backend: &str, op: &str) -> String {
-        format!("{backend}:{op}:{}{}", self.kind, self.detail)
+        let colon = if self.family.is_empty() { "" } else { ":" };
+        format!("{backend}:{op}:{}{colon}{}{}", self.kind, self.family, self.detail)
+    }
+
+    /// Whether the two differ in no more than their family of dtypes.
+    pub fn is_akin(&self, other: &Self) -> bool {
+        self.kind == other.kind && self.detail == other.detail
     }
 }
 
@@ -115,10 +140,10 @@ fn plain_causes(
         // Elements from the wrong place are wrong in every way at once, for one reason.
         Some(seen) if is_about_elements(symptom) && !shows(seen, symptom) => {
             let alone = !seen.symptoms.iter().any(is_about_elements);
-            (alone && Some(symptom.kind) == gravest).then(|| Cause::new(symptom.kind, &["layout"]))
+            (alone && Some(symptom.kind) == gravest).then(|| Cause::new(symptom.kind, &[LAYOUT]))
         }
         _ if is_about_elements(symptom) || symptom.kind == Kind::DType => {
-            Some(Cause::new(symptom.kind, &[family(op, case), &symptom.cause]))
+            Some(Cause::of_family(symptom.kind, family(op, case), &symptom.cause))
         }
         _ => Some(Cause::new(symptom.kind, &[&symptom.cause])),
     };
@@ -156,7 +181,7 @@ fn mode_causes(
                 &[if is_gradient { "gradient" } else { "out" }, &symptom.cause],
             )),
             _ if is_gradient && is_about_elements(symptom) => {
-                Some(Cause::new(Kind::Gradient, &[family(op, case), &symptom.cause]))
+                Some(Cause::of_family(Kind::Gradient, family(op, case), &symptom.cause))
             }
             kind if is_gradient => Some(Cause::new(Kind::Gradient, &[kind.name(), &symptom.cause])),
             _ if repeats_plain => None,

@@ -6,7 +6,11 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
 use rustc_hash::FxHasher;
 
-use super::{campaign::Batch, examine::Profile};
+use super::{
+    campaign::Batch,
+    examine::Profile,
+    variation::{Choices, Contents, Noting, Variation},
+};
 use crate::{
     Result,
     array::Value,
@@ -22,11 +26,23 @@ pub(super) struct Recipe {
     pub seed: u64,
     pub scope: Scope,
     pub mode: Mode,
+    pub variation: Option<Variation>,
 }
 
 impl Recipe {
     pub fn generate(&self, op: &Op, source: &mut dyn Source) -> Result<Case> {
-        Ok(Case { call: op.generate(source, &self.scope)?, mode: self.mode })
+        let call = match &self.variation {
+            Some(variation) => op.generate(&mut variation.over(source), &self.scope)?,
+            None => op.generate(source, &self.scope)?,
+        };
+        Ok(Case { call, mode: self.mode })
+    }
+
+    /// A recipe that follows this one's choices under any seed and scope, as far as they fit.
+    pub fn vary(&self, op: &Op, contents: Contents) -> Result<Self> {
+        let mut model = Choices::default();
+        self.generate(op, &mut Noting(&mut Fresh::new(self.seed), &mut model))?;
+        Ok(Self { variation: Some(Variation { model: model.into(), contents }), ..self.clone() })
     }
 
     pub fn case(&self, op: &Op) -> Result<Case> {
@@ -58,7 +74,7 @@ impl Draws {
 
     pub fn draw(&mut self, op: &Op) -> Result<(Recipe, Case)> {
         let (seed, scope) = (self.seeds.next_u64(), self.shared.clone());
-        let mut recipe = Recipe { seed, scope, mode: Mode::Plain };
+        let mut recipe = Recipe { seed, scope, mode: Mode::Plain, variation: None };
         let mut case = recipe.case(op)?;
         if !case.dtypes().intersection(self.shared.dtypes.without(self.own.dtypes)).is_empty() {
             recipe.scope = self.own.clone();

@@ -10,6 +10,7 @@ mod draw;
 mod examine;
 mod select;
 mod settings;
+mod variation;
 mod wording;
 
 #[cfg(feature = "cli")]

@@ -2,6 +2,7 @@
 
 use std::{
     collections::BTreeMap,
+    panic::{AssertUnwindSafe, catch_unwind},
     sync::{
         atomic::{AtomicBool, Ordering::Relaxed},
         mpsc::{Receiver, Sender, channel},
@@ -16,7 +17,7 @@ use super::{
     protocol::{Done, Setup, Task},
     station::Station,
 };
-use crate::Result;
+use crate::{Error, Result, error::panic_text};
 
 const POLL: Duration = Duration::from_millis(50);
 
@@ -106,10 +107,13 @@ impl Pool<'_> {
         let interrupted = || stop.load(Relaxed);
         let mut station = Station::new(self.host, setup, &interrupted);
         for (first, tasks) in jobs {
-            let results = match self.executor {
+            let perform = || match self.executor {
                 Some(executor) => delegate(executor, self.host, setup, tasks, &interrupted),
                 None => tasks.iter().map(|task| station.perform(task)).collect(),
             };
+            // The run waits for an answer to each job, so a panic must give one too.
+            let results = catch_unwind(AssertUnwindSafe(perform))
+                .unwrap_or_else(|panic| Err(Error::backend(panic_text(&*panic))));
             let _ = finished.send((slot, first, results));
         }
     }

@@ -20,7 +20,9 @@ class Shell:
 
     def start(self, line, **streams):
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **streams}
-        return subprocess.Popen([sys.executable, "-m", "xpcheck", *line.split()], text=True, **streams)
+        return subprocess.Popen(
+            [sys.executable, "-m", "xpcheck", *line.split()], text=True, **streams
+        )
 
     def run(self, line, status):
         """Standard output and standard error of a command that must end with this status."""
@@ -42,7 +44,9 @@ class Shell:
 @pytest.fixture
 def shell(tmp_path, monkeypatch):
     here = str(Path(__file__).parent)
-    inherited = [os.path.abspath(it) for it in os.environ.get("PYTHONPATH", "").split(os.pathsep) if it]
+    inherited = [
+        os.path.abspath(it) for it in os.environ.get("PYTHONPATH", "").split(os.pathsep) if it
+    ]
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join([here, *inherited]))
     monkeypatch.syspath_prepend(here)
     monkeypatch.chdir(tmp_path)

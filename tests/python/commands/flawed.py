@@ -82,3 +82,12 @@ def square(x, /, out=None):
     if out is not None and "ignores-out" in FLAWS:
         return np.square(x)
     return np.square(x, out=out)
+
+
+def sum(x, /, **keywords):
+    if "loses-last" in FLAWS and x.size > 256 and x.size % 2:
+        x = x.copy()
+        x.flat[-1] = 0
+    if "skips-nan" in FLAWS:
+        return np.nansum(x, **keywords)
+    return np.sum(x, **keywords)

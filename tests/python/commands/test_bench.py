@@ -47,7 +47,9 @@ def test_timings_agree_with_timeit(shape):
     for _ in range(5):
         (ours,) = xpcheck.bench(np, "exp", shapes=[shape]).timings
         timer = timeit.Timer("exp(x)", globals={"exp": np.exp, "x": x})
-        ratios.append(ours.min_seconds * ours.calls_per_run / min(timer.repeat(11, ours.calls_per_run)))
+        ratios.append(
+            ours.min_seconds * ours.calls_per_run / min(timer.repeat(11, ours.calls_per_run))
+        )
     assert 0.67 < statistics.median(ratios) < 1.5, ratios
 
 
@@ -92,7 +94,12 @@ def test_the_list_of_numpy_functions_is_numpys():
     listed = {*coverage.numpy_present, *coverage.numpy_missing}
     public = {
         prefix + name
-        for prefix, module in {"": np, "linalg.": np.linalg, "fft.": np.fft, "random.": np.random}.items()
+        for prefix, module in {
+            "": np,
+            "linalg.": np.linalg,
+            "fft.": np.fft,
+            "random.": np.random,
+        }.items()
         for name in module.__all__
         if callable(getattr(module, name)) and not inspect.isclass(getattr(module, name))
     }

@@ -97,7 +97,9 @@ def test_the_pytest_plugin_gives_one_test_per_op(shell):
         "test_op = op_tests('flawed', ops=ops, dtypes='int8', known='known.toml')\n"
     )
     command = [sys.executable, "-m", "pytest", "-p", "xpcheck.pytest_plugin", "--xpcheck-seed=7"]
-    out = subprocess.run([*command, "--disable-plugin-autoload"], capture_output=True, text=True).stdout
+    out = subprocess.run(
+        [*command, "--disable-plugin-autoload"], capture_output=True, text=True
+    ).stdout
     assert "1 failed, 1 passed, 1 skipped, 1 xfailed" in out
     for part in ["test_op[negative]", "import flawed", "seed 7"]:
         assert part in out

@@ -33,7 +33,12 @@ def test_a_finding_is_shrunk_and_shown_with_each_backends_answer(shell):
     assert finding["case"]["args"][0]["array"]["bits"] == "0003"
     answers = [(answer["backend"], answer["status"]) for answer in finding["answers"]]
     assert answers == [("flawed", "failed"), ("numpy", "passed")]
-    for part in [finding["input"], finding["expected"], finding["answers"][1]["answer"], "import flawed"]:
+    for part in [
+        finding["input"],
+        finding["expected"],
+        finding["answers"][1]["answer"],
+        "import flawed",
+    ]:
         assert part in out
     assert report["ops"][0]["unjudged"] == report["ops"][1]["unjudged"]
     assert report["ops"][0]["judged"] == report["ops"][1]["judged"], "both get the same cases"
@@ -51,6 +56,16 @@ def test_no_fault_hides_another_and_ids_do_not_depend_on_the_seed(shell):
     assert sum(finding["kind"] == "raises" for finding in reports[0]["findings"]) == 1
 
 
+def test_a_fault_that_spoils_any_values_is_not_split_by_their_class(shell):
+    line = "fuzz flawed --ops sum --dtypes int64,float32,float64 --shrink 0"
+    shell.flaws("loses-last")
+    for seed in (1, 2):
+        report = shell.report(f"{line} --seed {seed}", 1)
+        assert ids(report) == ["flawed:sum:value:integer", "flawed:sum:value:real"]
+    shell.flaws("loses-last", "skips-nan")
+    assert "flawed:sum:value:real:nan-input" in ids(shell.report(line, 1))
+
+
 def test_a_rejected_keyword_is_one_finding_and_the_op_is_checked_without_it(shell):
     shell.flaws("no-axis")
     report = shell.report("fuzz flawed --ops flip --cases 200", 1)
@@ -61,7 +76,10 @@ def test_a_rejected_keyword_is_one_finding_and_the_op_is_checked_without_it(shel
     assert {finding["kind"] for finding in report["findings"]} >= {"raises", "value"}
 
 
-@pytest.mark.parametrize(("flaw", "op", "kind"), [("scribbles", "negative", "mutation"), ("ignores-out", "square", "out")])
+@pytest.mark.parametrize(
+    ("flaw", "op", "kind"),
+    [("scribbles", "negative", "mutation"), ("ignores-out", "square", "out")],
+)
 def test_side_effects_are_checked(shell, flaw, op, kind):
     shell.flaws(flaw)
     findings = shell.report(f"fuzz flawed --ops {op} --cases 200 --dtypes int32", 1)["findings"]
@@ -71,7 +89,9 @@ def test_side_effects_are_checked(shell, flaw, op, kind):
 
 def test_a_backends_text_stays_text(shell):
     shell.flaws("raises")
-    out, _ = shell.run("fuzz flawed --ops negative,flip,sin --dtypes int8 --cases 200 --junit j.xml", 1)
+    out, _ = shell.run(
+        "fuzz flawed --ops negative,flip,sin --dtypes int8 --cases 200 --junit j.xml", 1
+    )
     assert "\x1b" not in out
     suite = ElementTree.parse("j.xml").find("testsuite")
     assert [suite.get(count) for count in ("tests", "failures", "skipped")] == ["3", "1", "1"]
@@ -107,7 +127,9 @@ def test_a_run_against_the_clock_goes_past_the_default_budget(shell):
 def test_the_summary_fits_a_screen_with_the_gravest_first(shell):
     shell.flaws("raises", "scribbles")
     report = shell.report(NEGATIVE, 1)
-    report["findings"] = [{**it, "id": f"{it['id']}-{copy}"} for copy in range(30) for it in report["findings"]]
+    report["findings"] = [
+        {**it, "id": f"{it['id']}-{copy}"} for copy in range(30) for it in report["findings"]
+    ]
     Path("many.json").write_text(json.dumps(report))
     summary, _ = shell.run("report many.json", 1)
     assert len(summary.splitlines()) <= 40

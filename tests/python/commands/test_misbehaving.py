@@ -36,7 +36,10 @@ def test_a_fatal_call_is_a_shrunk_finding_and_the_run_goes_on(shell, flaw, cause
     (finding,) = report["findings"]
     assert finding["id"] == f"flawed:negative:{cause}"
     assert finding["case"]["args"][0]["array"]["bits"] == "64"
-    assert [(row["status"], row["cases"]) for row in report["ops"]] == [("failed", 12), ("passed", 12)]
+    assert [(row["status"], row["cases"]) for row in report["ops"]] == [
+        ("failed", 12),
+        ("passed", 12),
+    ]
     if flaw != "allocates":
         assert shell.reproduce(finding) != 0
 
@@ -69,11 +72,14 @@ def test_a_backend_that_dies_on_import_does_not_load(shell):
 
 
 @pytest.mark.parametrize(
-    ("stop", "flaw"), [(signal.SIGINT, "slow"), (signal.SIGTERM, "hangs"), (signal.SIGKILL, "hangs")]
+    ("stop", "flaw"),
+    [(signal.SIGINT, "slow"), (signal.SIGTERM, "hangs"), (signal.SIGKILL, "hangs")],
 )
 def test_a_signal_leaves_a_report_and_no_process(shell, stop, flaw):
     shell.flaws(flaw, "has-child")
-    with shell.start("fuzz flawed --ops abs,negative --dtypes int8 --jobs 1 --json report.json") as run:
+    with shell.start(
+        "fuzz flawed --ops abs,negative --dtypes int8 --jobs 1 --json report.json"
+    ) as run:
         wait_until(Path("working").exists)
         run.send_signal(stop)
         _, err = run.communicate(timeout=20)

@@ -72,8 +72,14 @@ def test_the_page_in_a_browser(report, tmp_path):
     flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
     flags += " disable-component-update disable-sync dump-dom virtual-time-budget=5000"
     flags += " no-sandbox" if hasattr(os, "geteuid") and os.geteuid() == 0 else ""
-    command = [browser, *(f"--{flag}" for flag in flags.split()), f"--user-data-dir={tmp_path}/profile"]
-    dom = subprocess.run([*command, page.as_uri()], capture_output=True, text=True, timeout=120).stdout
+    command = [
+        browser,
+        *(f"--{flag}" for flag in flags.split()),
+        f"--user-data-dir={tmp_path}/profile",
+    ]
+    dom = subprocess.run(
+        [*command, page.as_uri()], capture_output=True, text=True, timeout=120
+    ).stdout
     seen = json.loads(html.unescape(re.search("<title>(.*?)</title>", dom, re.S)[1]))
     assert seen.pop("plots") >= 2
     assert seen == {

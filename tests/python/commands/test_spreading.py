@@ -43,7 +43,9 @@ def test_a_dask_cluster_that_loses_a_worker_agrees(shell, alone):
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
     with distributed.LocalCluster(n_workers=2, **options) as cluster:
         victim = psutil.Process(cluster.workers[0].pid)
-        with shell.start(f"{FUZZ} --scheduler {cluster.scheduler_address} --json cluster.json") as run:
+        with shell.start(
+            f"{FUZZ} --scheduler {cluster.scheduler_address} --json cluster.json"
+        ) as run:
             while not victim.children():
                 assert run.poll() is None, run.communicate()
                 time.sleep(0.01)
@@ -70,7 +72,11 @@ def test_ctrl_c_stops_a_run_from_python(shell):
 
 @pytest.mark.parametrize(
     ("settings", "message"),
-    [({"cases": 0}, "cases=0"), ({"ops": []}, "ops is empty"), ({"cases": 1, "time": 1}, "exclude")],
+    [
+        ({"cases": 0}, "cases=0"),
+        ({"ops": []}, "ops is empty"),
+        ({"cases": 1, "time": 1}, "exclude"),
+    ],
 )
 def test_wrong_arguments_are_named(settings, message):
     with pytest.raises(ValueError, match=message):

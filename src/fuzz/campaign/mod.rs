@@ -1,5 +1,8 @@
 //! A batch of cases for one op on one backend: run them all, then shrink an example per cause.
 
+mod example;
+mod follow_up;
+
 use std::{
     collections::BTreeMap,
     panic::{AssertUnwindSafe, catch_unwind},
@@ -16,7 +19,7 @@ use super::{
     examine::{Observation, Subject},
 };
 use crate::{
-    DType, DTypeSet, Error, Result, engine,
+    DType, DTypeSet, Error, Result,
     ops::Op,
     report::{Answer, Case, Finding, OpResult, Report, Status, clipped},
     runtime::Mode,
@@ -31,10 +34,8 @@ const COMPILED_GRADIENTS: usize = 6;
 /// A batch ends once this many draws in a row are skipped, or this many cases cost a worker.
 const MOST_SKIPS: u64 = 300;
 const MOST_DEATHS: u64 = 20;
-/// Shrinking has a budget in cheap calls and not in seconds, so that it ends alike everywhere.
-const COMPILE_COST: u64 = 60;
-const DEATH_COST: u64 = 15;
-const ELEMENTS_PER_COST: usize = 5000;
+/// The cases of a group that must all agree before it is blamed on another cause.
+const SAMPLES: usize = 8;
 const TEXT_WIDTH: usize = 2000;
 
 /// The unit of work.
@@ -67,6 +68,8 @@ struct Group<'a> {
     smallest: Rc<Diagnosis<'a>>,
     /// Makes the smallest case. A stored case has none.
     recipe: Option<Recipe>,
+    /// Make the first few cases.
+    samples: Vec<Recipe>,
 }
 
 /// The work on one op of one backend.
@@ -102,7 +105,11 @@ impl<'a> Campaign<'a> {
 
     /// Runs a batch. The report has its one row, and its findings.
     pub fn fuzz(mut self, batch: &Batch) -> Report {
-        self.guarded(|campaign| campaign.explore(batch));
+        self.guarded(|campaign| {
+            campaign.explore(batch)?;
+            campaign.try_other_dtypes(batch.dtypes)?;
+            campaign.merge_value_blind_faults()
+        });
         self.conclude(batch.shrink, &batch.explained)
     }
 
@@ -133,7 +140,10 @@ impl<'a> Campaign<'a> {
             let text = crate::error::panic_text(&*panic);
             Err(Error::invalid(format_args!("the generator or the reference panicked: {text}")))
         });
-        if let Err(error) = result {
+        // An interruption ends the workers that the work needs, which is nobody's error.
+        if let Err(error) = result
+            && !(self.interrupted)()
+        {
             self.row.error.get_or_insert(error.to_string());
         }
     }
@@ -247,14 +257,19 @@ impl<'a> Campaign<'a> {
     fn run(&mut self, case: Case, recipe: Option<&Recipe>) -> Result<Rc<Diagnosis<'a>>> {
         let diagnosis = self.diagnose(case)?;
         let seen = diagnosis.observation();
-        self.deaths += u64::from(seen.fatal);
         if diagnosis.case.mode == Mode::Plain {
             self.count_elements(seen);
         }
         if seen.skipped.is_some() {
             self.last_skip.clone_from(&seen.skipped);
         }
-        // A bug report is best in the standard's own dtypes, and needs something to show.
+        self.file(&diagnosis, recipe);
+        Ok(diagnosis)
+    }
+
+    fn file(&mut self, diagnosis: &Rc<Diagnosis<'a>>, recipe: Option<&Recipe>) {
+        self.deaths += u64::from(diagnosis.observation().fatal);
+        // A bug report is best in the standard's own dtypes.
         let bulk =
             |case: &Case| (!case.dtypes().intersection(DTypeSet::HALF).is_empty(), case.size());
         for (cause, _) in &diagnosis.causes {
@@ -264,7 +279,9 @@ impl<'a> Campaign<'a> {
                 first: diagnosis.clone(),
                 smallest: diagnosis.clone(),
                 recipe: recipe.cloned(),
+                samples: Vec::new(),
             });
+            group.samples.extend(recipe.filter(|_| group.samples.len() < SAMPLES).cloned());
             group.hits += 1;
             for dtype in diagnosis.case.dtypes().iter() {
                 *group.hits_by_dtype.entry(dtype).or_default() += 1;
@@ -273,7 +290,6 @@ impl<'a> Campaign<'a> {
                 (group.smallest, group.recipe) = (diagnosis.clone(), recipe.cloned());
             }
         }
-        Ok(diagnosis)
     }
 
     fn conclude(mut self, budget: u64, explained: &[String]) -> Report {
@@ -281,7 +297,7 @@ impl<'a> Campaign<'a> {
             let mut finding = self.finding(&cause, &group);
             if !explained.contains(&finding.id) {
                 self.guarded(|campaign| campaign.shrink(&cause, &mut group, budget));
-                self.guarded(|_| illustrate(&mut finding, &cause, &group));
+                self.guarded(|_| example::illustrate(&mut finding, &cause, &group));
             }
             self.findings.push(finding);
         }
@@ -297,68 +313,4 @@ impl<'a> Campaign<'a> {
         let backends = vec![self.subject.profile().info.clone()];
         Report { backends, ops: vec![self.row], findings: self.findings, ..Report::new(0) }
     }
-
-    fn finding(&self, cause: &Cause, group: &Group) -> Finding {
-        Finding {
-            id: cause.id(&self.row.backend, &self.row.op),
-            backend: self.row.backend.clone(),
-            op: self.row.op.clone(),
-            kind: cause.kind,
-            dtypes: group.hits_by_dtype.keys().copied().collect(),
-            known: false,
-            hits: group.hits,
-            hits_by_dtype: group.hits_by_dtype.clone(),
-            message: String::new(),
-            input: String::new(),
-            expected: String::new(),
-            answers: Vec::new(),
-            reproducer: String::new(),
-            case: None,
-        }
-    }
-
-    /// Makes the group's smallest case smaller, as long as it shows the same cause.
-    fn shrink(&mut self, cause: &Cause, group: &mut Group<'a>, budget: u64) -> Result<()> {
-        let Some(recipe) = group.recipe.take().filter(|_| budget > 0) else { return Ok(()) };
-        let (op, mut left, mut failure) = (self.op, budget, None);
-        let generate = |source: &mut dyn engine::Source| recipe.generate(op, source);
-        engine::shrink(recipe.seed, &generate, budget as usize, |case: &Case| {
-            let compiling = if self.compiles(case) { COMPILE_COST } else { 0 };
-            let cost = 1 + (case.size() / ELEMENTS_PER_COST) as u64 + compiling;
-            // Compiling leaves a fifth of the budget for values, which need none.
-            let reserve = if compiling > 0 { budget / 5 } else { 0 };
-            if cost + reserve > left || failure.is_some() || (self.interrupted)() {
-                return false;
-            }
-            let Ok(diagnosis) = self.diagnose(case.clone()).map_err(|error| failure = Some(error))
-            else {
-                return false;
-            };
-            left =
-                left.saturating_sub(cost + DEATH_COST * u64::from(diagnosis.observation().fatal));
-            diagnosis.symptom_of(cause).map(|_| group.smallest = diagnosis).is_some()
-        })?;
-        failure.map_or(Ok(()), Err)
-    }
-}
-
-/// Gives a finding its example.
-fn illustrate(finding: &mut Finding, cause: &Cause, group: &Group) -> Result<()> {
-    let explain = |example: &Diagnosis| (example.examination.explain)(&example.case);
-    let (mut example, mut explanation) = (&group.smallest, explain(&group.smallest)?);
-    if explanation.elusive {
-        (example, explanation) = (&group.first, explain(&group.first)?);
-    }
-    let place = example.symptom_of(cause).expect("a group holds only cases of its cause");
-    finding.message = clipped(&example.observation().symptoms[place].message, TEXT_WIDTH);
-    if explanation.elusive {
-        finding.message += "; only after earlier calls, not when this one is made alone";
-    }
-    finding.input = clipped(&example.case.to_string(), TEXT_WIDTH);
-    finding.expected = clipped(&explanation.expected, TEXT_WIDTH);
-    let (backend, answer) = (finding.backend.clone(), clipped(&explanation.answer, TEXT_WIDTH));
-    finding.answers = vec![Answer { backend, answer, status: Status::Failed }];
-    finding.reproducer = explanation.reproducers.swap_remove(place);
-    finding.case = Some(example.case.clone());
-    Ok(())
 }
