@@ -47,7 +47,7 @@ pub(super) struct Block {
 }
 
 impl Block {
-    fn new(array: HostArray, domain: Domain, unique: bool) -> Rc<Self> {
+    pub fn new(array: HostArray, domain: Domain, unique: bool) -> Rc<Self> {
         Rc::new(Self { array, domain, unique, weight: OnceCell::new() })
     }
 

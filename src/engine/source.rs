@@ -36,6 +36,17 @@ pub trait Source {
         sample: &mut dyn FnMut(&mut Rng) -> Data,
     ) -> Result<Data>;
 
+    /// A block of independent values, whose sampler can make any number of them.
+    #[inline]
+    fn elements(
+        &mut self,
+        shape: &Shape,
+        domain: &Domain,
+        sample: &mut dyn FnMut(&mut Rng, usize) -> Data,
+    ) -> Result<Data> {
+        self.block(shape, domain, false, &mut |rng| sample(rng, shape.size()))
+    }
+
     /// Starts a group of choices. Use `span` rather than this.
     fn open(&mut self) {}
 

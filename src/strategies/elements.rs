@@ -249,21 +249,18 @@ impl Elements {
         unique: bool,
     ) -> Result<Data> {
         let (domain, size) = (self.domain()?, shape.checked_size()?);
+        let profile = |rng: &mut _| self.profile.unwrap_or_else(|| Profile::random(rng));
+        if !unique {
+            return source.elements(shape, &domain, &mut |rng, len| domain.sample_as(profile(rng), rng, len));
+        }
         require!(
-            !unique || size as u128 <= domain.count(),
+            size as u128 <= domain.count(),
             "shape {shape} needs {size} unique elements, but only {} {} values are allowed; \
              widen the bounds or use a smaller shape",
             domain.count(),
             domain.dtype()
         );
-        source.block(shape, &domain, unique, &mut |rng| {
-            let profile = self.profile.unwrap_or_else(|| Profile::random(rng));
-            if unique {
-                domain.sample_unique(profile, rng, size)
-            } else {
-                domain.sample_as(profile, rng, size)
-            }
-        })
+        source.block(shape, &domain, true, &mut |rng| domain.sample_unique(profile(rng), rng, size))
     }
 }
 

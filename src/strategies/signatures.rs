@@ -1,6 +1,6 @@
 //! Shapes that fit the signature of a generalised ufunc.
 
-use std::{ops::RangeBounds, rc::Rc};
+use std::{ops::RangeBounds, sync::Arc};
 
 use super::{
     BroadcastShapes, MutuallyBroadcastableShapes, mutually_broadcastable_shapes, shapes::side,
@@ -24,7 +24,7 @@ use crate::{
 /// # Ok::<(), xpcheck::Error>(())
 /// ```
 pub fn signature_shapes(signature: &str) -> SignatureShapes {
-    let parsed = Signature::parse(signature).map(Rc::new).map_err(|cause| {
+    let parsed = Signature::parse(signature).map(Arc::new).map_err(|cause| {
         Error::invalid(format_args!(
             "the signature {signature:?} {cause}; write it like \"(n?,k),(k,m?)->(n?,m?)\""
         ))
@@ -37,7 +37,7 @@ pub fn signature_shapes(signature: &str) -> SignatureShapes {
 #[derive(Debug, Clone)]
 #[must_use = "strategies do nothing unless used"]
 pub struct SignatureShapes {
-    signature: Result<Rc<Signature>>,
+    signature: Result<Arc<Signature>>,
     batches: MutuallyBroadcastableShapes,
 }
 

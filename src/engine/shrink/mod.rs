@@ -4,6 +4,8 @@
 //! them one verdict at a time. Nothing here waits for anything but its own driver.
 
 mod numbers;
+#[cfg(feature = "bindings")]
+mod saved;
 mod search;
 mod shapes;
 mod values;

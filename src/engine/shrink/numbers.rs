@@ -10,6 +10,9 @@ use crate::{
     },
 };
 
+/// A multiple of every number up to 10.
+const COMMON_MULTIPLE: u128 = 2520;
+
 /// Writes a number into the choices.
 type Put<'a, T> = &'a dyn Fn(&mut Recording, T);
 
@@ -44,25 +47,36 @@ impl Search {
         {
             return Some(());
         }
-        // The number of bits first: a small threshold then costs few tests, however large the value.
-        let bits = u128::from((distance - 1).ilog2()) + 1;
-        let needed = bisect(0, bits, async |bits| self.put(at(1 << bits), put).await).await?;
-        if needed < bits {
-            distance = 1 << needed;
+        // A failure that depends on a remainder is monotonic only in steps of its modulus, so the
+        // long way down is taken in steps that keep every small remainder.
+        let put_at = |script: &mut Recording, distance| put(script, at(distance));
+        if distance > 16 * COMMON_MULTIPLE {
+            distance = self.descend(distance, COMMON_MULTIPLE, &put_at).await?;
         }
-        distance =
-            bisect(1 << (needed - 1), distance, async |distance| self.put(at(distance), put).await)
-                .await?;
-        // A failure that depends on a remainder is not monotonic, but is so in steps of its modulus.
-        for step in 2..=if distance >> 16 == 0 { 3 } else { 10 } {
-            if distance > step && self.put(at(distance - step), put).await? {
-                let rest = distance % step;
-                let lowest = async |steps: u128| self.put(at(rest + (steps - 1) * step), put).await;
-                distance = rest + (bisect(0, distance / step, lowest).await? - 1) * step;
+        distance = if distance > 2 * COMMON_MULTIPLE && !self.put(distance - COMMON_MULTIPLE, &put_at).await? {
+            bisect(distance - COMMON_MULTIPLE, distance, async |lower| self.put(lower, &put_at).await).await?
+        } else {
+            self.descend(distance, 1, &put_at).await?
+        };
+        for step in 2..=7 {
+            if distance > step && self.put(distance - step, &put_at).await? {
+                distance = self.descend(distance - step, step, &put_at).await?;
             }
         }
         self.settled.insert(Scalar::Int(at(distance)));
         Some(())
+    }
+
+    /// The least failing distance among those that lie whole steps below a failing one.
+    async fn descend(&mut self, distance: u128, step: u128, put: Put<'_, u128>) -> Option<u128> {
+        // Counted from one, since `bisect` never tries its lower end.
+        let nth = |nth: u128| distance % step + (nth - 1) * step;
+        let count = distance / step + 1;
+        // The number of bits first: a small threshold then costs few tests, however large the value.
+        let most = u128::from((count - 1).checked_ilog2().map_or(0, |bits| bits + 1)) + 1;
+        let bits = bisect(0, most, async |bits| self.put(nth(1 << (bits - 1)), put).await).await?;
+        let fails = if bits < most { 1 << (bits - 1) } else { count };
+        Some(nth(bisect((1 << (bits - 1)) / 2, fails, async |lower| self.put(nth(lower), put).await).await?))
     }
 
     /// Moves a float toward small whole numbers, or else toward few bits and a small exponent.
@@ -94,6 +108,9 @@ impl Search {
         if !is_whole(value) && !self.settled.contains(&Scalar::Float(value)) {
             value = self.lower_exponent(value, put).await?;
             value = self.drop_bits(value, put).await?;
+            if self.put(value.fract(), put).await? {
+                value = value.fract();
+            }
             self.settled.insert(Scalar::Float(value));
         }
         if is_whole(value) {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::search::{Search, bisect};
 use crate::{
-    array::Scalar,
+    array::{Data, Scalar},
     engine::{
         Bounds, Domain,
         recording::{Block, Choice, Recording},
@@ -79,6 +79,25 @@ impl Search {
         self.attempt(script, Window::FRONT).await
     }
 
+    /// Moves the sum of a block's elements into as few of them as can hold it.
+    async fn gather(&mut self, at: usize) -> Option<bool> {
+        let Some(block) = self.best.block(at) else { return Some(false) };
+        let blank = block.domain.simplest();
+        let mut left: f64 = block.array.iter().map(|value| value.to_f64() - blank.to_f64()).sum();
+        let mut data = Data::full(block.domain.dtype, block.array.size(), blank);
+        for position in 0..data.len() {
+            let value = block.domain.conform(Scalar::Float(blank.to_f64() + left));
+            data.set(position, value);
+            left -= value.to_f64() - blank.to_f64();
+            if value == blank || !left.is_finite() || left.abs() < 1.0 {
+                break;
+            }
+        }
+        let mut script = self.script();
+        script.choices[at] = Choice::Block(block.with_data(data));
+        self.attempt(script, Window::FRONT).await
+    }
+
     /// Sets elements to the simplest value, by halves.
     pub(super) async fn blank(&mut self, thorough: bool) -> Option<()> {
         for at in self.places_of_blocks() {
@@ -94,6 +113,9 @@ impl Search {
             if positions.len() > 2 && block.domain.bounds != Bounds::Seeds && !block.unique {
                 let next = block.domain.simple_values().nth(1).unwrap_or(blank);
                 self.fill(at, &positions, next).await?;
+                if self.gather(at).await? {
+                    continue;
+                }
             }
             let (mut ranges, mut misses) = (vec![&positions[..]], 0);
             while let Some(range) =
