@@ -2,6 +2,8 @@
 
 mod bench;
 mod fuzz;
+mod search;
+mod strategies;
 
 use pyo3::prelude::*;
 
@@ -10,5 +12,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     bench::register(module)?;
     fuzz::register(module)?;
+    search::register(module)?;
+    strategies::register(module)?;
     Ok(())
 }

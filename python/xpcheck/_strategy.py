@@ -1,0 +1,218 @@
+"""The strategy class that runs under Hypothesis's runner and under ours, and its combinators."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+
+from hypothesis.errors import InvalidArgument, UnsatisfiedAssumption
+from hypothesis.strategies import SearchStrategy
+
+from xpcheck import _native
+
+T = TypeVar("T")
+U = TypeVar("U")
+T_co = TypeVar("T_co", covariant=True)
+P = ParamSpec("P")
+
+# Makes one value from Hypothesis's `data`, or from our engine if that is None.
+Make = Callable[[Any], T]
+
+FILTER_TRIES = 3
+
+
+class Strategy(SearchStrategy[T_co]):
+    """A Hypothesis strategy that `xpcheck.given` and `xpcheck.find` can run too."""
+
+    def __init__(
+        self,
+        describe: Callable[[], str],
+        prepare: Callable[[], Make[T_co]],
+        twin: SearchStrategy[T_co] | None = None,
+    ) -> None:
+        super().__init__()
+        self._describe = describe
+        self._prepare = prepare
+        # Hypothesis's own form of a combinator, which its shrinker knows best.
+        self._twin = twin
+        self._make: Make[T_co] | None = None
+
+    @property
+    def make(self) -> Make[T_co]:
+        """The function behind the strategy. Its first use checks the arguments."""
+        if self._make is None:
+            self._make = self._prepare()
+        return self._make
+
+    def __repr__(self) -> str:
+        return self._describe()
+
+    def do_validate(self) -> None:
+        if self._twin is None:
+            _ = self.make
+        else:
+            self._twin.validate()
+
+    def do_draw(self, data: Any) -> T_co:
+        if self._twin is None:
+            return self.make(data)
+        value: T_co = data.draw(self._twin)
+        return value
+
+    def map(self, pack: Callable[[T_co], U]) -> Strategy[U]:
+        def prepare() -> Make[U]:
+            make = self.make
+            return lambda data: pack(make(data))
+
+        return Strategy(lambda: f"{self!r}.map({_name(pack)})", prepare, super().map(pack))
+
+    def filter(self, condition: Callable[[T_co], Any]) -> Strategy[T_co]:  # type: ignore[override]
+        def make(data: Any) -> T_co:
+            for _ in range(FILTER_TRIES):
+                if condition(value := draw(self, data)):
+                    return value
+            raise UnsatisfiedAssumption(f"no value of {self!r} passed the filter")
+
+        twin = super().filter(condition)
+        return Strategy(lambda: f"{self!r}.filter({_name(condition)})", lambda: make, twin)
+
+    def flatmap(self, expand: Callable[[T_co], SearchStrategy[U]]) -> Strategy[U]:
+        def make(data: Any) -> U:
+            return draw(expand(draw(self, data)), data)
+
+        twin = super().flatmap(expand)
+        return Strategy(lambda: f"{self!r}.flatmap({_name(expand)})", lambda: make, twin)
+
+    def __or__(self, other: SearchStrategy[U]) -> Strategy[T_co | U]:
+        twin = super().__or__(other)
+        options = [*getattr(self, "_options", [self]), *getattr(other, "_options", [other])]
+
+        def prepare() -> Make[T_co | U]:
+            choose = sampled_from([require_ours(option) for option in options]).make
+            return lambda data: draw(choose(data), data)
+
+        either: Strategy[T_co | U] = Strategy(lambda: f"{self!r} | {other!r}", prepare, twin)
+        # Kept flat, so that each of `a | b | c` is as likely as the next.
+        either._options = options  # type: ignore[attr-defined]
+        return either
+
+
+def _name(function: object) -> str:
+    return getattr(function, "__name__", None) or repr(function)
+
+
+def require_ours(strategy: SearchStrategy[T]) -> Strategy[T]:
+    """The strategy itself if our engine can run it."""
+    if isinstance(strategy, Strategy):
+        return strategy
+    if not isinstance(strategy, SearchStrategy):
+        raise InvalidArgument(f"{strategy!r} is not a strategy; wrap a value in xpcheck.just")
+    raise InvalidArgument(
+        f"{strategy!r} is a strategy of Hypothesis's own, which xpcheck's engine cannot run; "
+        "use hypothesis.given, which runs both kinds"
+    )
+
+
+def draw(strategy: SearchStrategy[T], data: Any) -> T:
+    """One value of a strategy, under either runner."""
+    value: T = _native.span(require_ours(strategy).make) if data is None else data.draw(strategy)
+    return value
+
+
+def _describe_call(name: str, args: Sequence[object], kwargs: dict[str, object]) -> str:
+    parts = [*map(repr, args), *(f"{key}={value!r}" for key, value in kwargs.items())]
+    return f"{name}({', '.join(parts)})"
+
+
+def defines_strategy(prepare: Callable[P, Make[T]]) -> Callable[P, Strategy[T]]:
+    """Turns a function that checks its arguments into one that does so on first use."""
+    signature = inspect.signature(prepare)
+    is_method = "self" in signature.parameters
+
+    @functools.wraps(prepare)
+    def strategy(*args: P.args, **kwargs: P.kwargs) -> Strategy[T]:
+        def describe() -> str:
+            return _describe_call(prepare.__name__, args[is_method:], kwargs)
+
+        def checked() -> Make[T]:
+            try:
+                return prepare(*args, **kwargs)
+            except (TypeError, OverflowError) as error:
+                raise InvalidArgument(f"{describe()} has a wrong argument: {error}") from error
+
+        return Strategy(describe, checked)
+
+    strategy.__signature__ = signature.replace(return_annotation=Strategy)  # type: ignore[attr-defined]
+    return strategy
+
+
+def dependent(build: Callable[..., Make[T]], *arguments: object) -> Make[T]:
+    """`build(*arguments)`, where each strategy among them is drawn anew for every value."""
+    strategies = [argument for argument in arguments if isinstance(argument, SearchStrategy)]
+    if not strategies:
+        return build(*arguments)
+
+    def make(data: Any) -> T:
+        values = [draw(it, data) if isinstance(it, SearchStrategy) else it for it in arguments]
+        try:
+            built = build(*values)
+        except (TypeError, OverflowError) as error:
+            raise InvalidArgument(f"{strategies} gave the wrong {values}: {error}") from error
+        return built(data)
+
+    return make
+
+
+class Draw(Protocol):
+    """The first argument of a `composite` function."""
+
+    def __call__(self, strategy: SearchStrategy[T], /) -> T: ...
+
+
+def composite(function: Callable[Concatenate[Draw, P], T]) -> Callable[P, Strategy[T]]:
+    """Makes a strategy of a function that calls `draw(strategy)`, like Hypothesis's `composite`.
+
+    The values drawn shrink together, and the strategy works under both runners.
+    """
+
+    @functools.wraps(function)
+    def strategy(*args: P.args, **kwargs: P.kwargs) -> Strategy[T]:
+        def make(data: Any) -> T:
+            return function(functools.partial(draw, data=data), *args, **kwargs)
+
+        return Strategy(lambda: _describe_call(function.__name__, args, kwargs), lambda: make)
+
+    signature = inspect.signature(function)
+    parameters = list(signature.parameters.values())[1:]
+    strategy.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    return strategy
+
+
+@defines_strategy
+def just(value: T) -> Make[T]:
+    """Always this value."""
+    return lambda _: value
+
+
+@defines_strategy
+def integers(min_value: int, max_value: int) -> Make[int]:
+    """Integers between two bounds, both included. They shrink toward zero."""
+    return _native.integers(min_value, max_value)
+
+
+@defines_strategy
+def sampled_from(elements: Sequence[T]) -> Make[T]:
+    """One of the elements. It shrinks toward the first."""
+    options = list(elements)
+    if not options:
+        raise InvalidArgument("sampled_from has nothing to sample; give at least one element")
+    position = _native.integers(0, len(options) - 1)
+    return lambda data: options[position(data)]
+
+
+@defines_strategy
+def tuples(*strategies: SearchStrategy[Any]) -> Make[tuple[Any, ...]]:
+    """One value of each strategy."""
+    return lambda data: tuple([draw(strategy, data) for strategy in strategies])
