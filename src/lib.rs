@@ -25,6 +25,9 @@ pub mod runtime;
 pub mod report;
 
 #[cfg(feature = "check")]
+pub mod compare;
+
+#[cfg(feature = "check")]
 pub mod fuzz;
 
 #[cfg(feature = "check")]

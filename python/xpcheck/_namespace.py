@@ -200,6 +200,39 @@ class Namespace:
         return dependent(build, dtype, shape)
 
     @defines_strategy
+    def matrices(
+        self,
+        dtype: Any,
+        shape: ShapeLike,
+        *,
+        symmetric: bool = False,
+        hermitian: bool = False,
+        lower_triangular: bool = False,
+        upper_triangular: bool = False,
+        positive_definite: bool = False,
+        invertible: bool = False,
+        max_condition: float | None = None,
+    ) -> Make[Any]:
+        """Finite matrices with a structure, stacked along any axes before the last two.
+
+        `max_condition` bounds the condition number of the entries as rounded to the dtype.
+        """
+        constraints = {
+            "symmetric": symmetric,
+            "hermitian": hermitian,
+            "lower_triangular": lower_triangular,
+            "upper_triangular": upper_triangular,
+            "positive_definite": positive_definite,
+            "invertible": invertible,
+            "max_condition": max_condition,
+        }
+        return dependent(
+            lambda dtype, shape: self._arrays.matrices(dtype, _shape(shape), constraints),
+            dtype,
+            shape,
+        )
+
+    @defines_strategy
     def array_shapes(
         self,
         *,

@@ -1,6 +1,7 @@
 //! The wheel's native module, `xpcheck._native`.
 
 mod bench;
+mod compare;
 mod fuzz;
 mod search;
 mod strategies;
@@ -12,6 +13,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     bench::register(module)?;
     fuzz::register(module)?;
+    compare::register(module)?;
     search::register(module)?;
     strategies::register(module)?;
     Ok(())

@@ -7,6 +7,7 @@
 mod bytes;
 mod composite;
 mod domain;
+mod find;
 mod foreign;
 mod generate;
 mod recording;
@@ -18,6 +19,7 @@ mod window;
 
 pub use composite::{Composite, Draw, composite};
 pub use domain::{Bounds, Domain};
+pub use find::find;
 pub(crate) use foreign::foreign_values;
 pub use foreign::{Foreign, foreign};
 pub use generate::Generate;

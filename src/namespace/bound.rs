@@ -7,8 +7,8 @@ use crate::{
     array::{DType, DTypeSet, Shape},
     strategies::{
         self, ArrayShapes, Axes, BooleanMasks, BroadcastableShapes, DTypes, Elements, Given,
-        Indices, IntegerArrayIndices, MutuallyBroadcastableShapes, Permutations, PromotableDTypes,
-        ReshapeTargets, SignatureShapes, Slices, TupleAxes,
+        Indices, IntegerArrayIndices, Matrices, MutuallyBroadcastableShapes, Permutations,
+        PromotableDTypes, ReshapeTargets, SignatureShapes, Slices, TupleAxes,
     },
 };
 
@@ -111,6 +111,15 @@ impl<B: Backend> Namespace<B> {
         self.build(strategies::integer_array_indices(shape))
     }
 
+    /// See [`strategies::matrices`]. The dtype and the shape are each a value or a strategy.
+    pub fn matrices(
+        &self,
+        dtype: impl Into<Given<DType>>,
+        shape: impl Into<Given<Shape>>,
+    ) -> Built<B, Matrices> {
+        self.build(strategies::matrices(dtype, shape))
+    }
+
     /// See [`strategies::boolean_masks`].
     pub fn boolean_masks(&self, shape: impl Into<Shape>) -> Built<B, BooleanMasks> {
         self.build(strategies::boolean_masks(shape))
@@ -146,6 +155,15 @@ forward! {
     IntegerArrayIndices {
         result_shape(shape: impl Into<Given<Shape>>);
         dtype(dtype: impl Into<Given<DType>>);
+    }
+    Matrices {
+        symmetric();
+        hermitian();
+        lower_triangular();
+        upper_triangular();
+        positive_definite();
+        invertible();
+        max_condition(limit: f64);
     }
     BooleanMasks {
         dims(range: impl RangeBounds<usize>);

@@ -251,7 +251,9 @@ impl Elements {
         let (domain, size) = (self.domain()?, shape.checked_size()?);
         let profile = |rng: &mut _| self.profile.unwrap_or_else(|| Profile::random(rng));
         if !unique {
-            return source.elements(shape, &domain, &mut |rng, len| domain.sample_as(profile(rng), rng, len));
+            return source.elements(shape, &domain, &mut |rng, len| {
+                domain.sample_as(profile(rng), rng, len)
+            });
         }
         require!(
             size as u128 <= domain.count(),

@@ -11,7 +11,10 @@ fn from<G: Generate>(strategy: &G, bytes: &[u8]) -> G::Value {
 
 #[test]
 fn zeros_and_no_bytes_give_the_simplest_value() {
-    let arrays = host().arrays(host().numeric_dtypes(), array_shapes().dims(1..=3).sides(1..=4)).elements(5..=9).layout(true);
+    let arrays = host()
+        .arrays(host().numeric_dtypes(), array_shapes().dims(1..=3).sides(1..=4))
+        .elements(5..=9)
+        .layout(true);
     for bytes in [&[][..], &[0; 64]] {
         assert_eq!(from(&arrays, bytes), HostArray::new([1], vec![5i8]));
         assert_eq!(from(&axes(3), bytes), 0);
@@ -20,9 +23,15 @@ fn zeros_and_no_bytes_give_the_simplest_value() {
 
 #[test]
 fn one_byte_reaches_every_small_value() {
-    assert_eq!((0..=255).map(|byte| from(&axes(3), &[byte])).collect::<HashSet<_>>(), (-3..3).collect());
+    assert_eq!(
+        (0..=255).map(|byte| from(&axes(3), &[byte])).collect::<HashSet<_>>(),
+        (-3..3).collect()
+    );
     let bounded = Elements::of(DType::Int8).within(-4..=20);
-    assert_eq!((0..=255).map(|byte| from(&bounded, &[byte]).to_int()).collect::<HashSet<_>>(), (-4..=20).collect());
+    assert_eq!(
+        (0..=255).map(|byte| from(&bounded, &[byte]).to_int()).collect::<HashSet<_>>(),
+        (-4..=20).collect()
+    );
 }
 
 #[test]

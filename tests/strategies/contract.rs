@@ -45,14 +45,19 @@ fn each_strategy_is_sane() {
 
 #[test]
 fn both_sides_of_a_tuple_shrink() {
-    let found = minimal((vectors(), 0..1000, vectors()), |(a, n, b)| a.iter().any(|&x| x != 0) && *n > 36 && b.iter().any(|&x| x > 9));
+    let found = minimal((vectors(), 0..1000, vectors()), |(a, n, b)| {
+        a.iter().any(|&x| x != 0) && *n > 36 && b.iter().any(|&x| x > 9)
+    });
     assert_eq!(found, (vector(&[1]), 37, vector(&[10])));
 }
 
 #[test]
 fn a_filter_holds_while_shrinking() {
     let long = vectors().prop_filter("long", |a| a.len() > 2);
-    assert_eq!(minimal(long, |a| a.iter().any(|&x| x > 9)).iter().map(|&x| x.abs()).sum::<i32>(), 10);
+    assert_eq!(
+        minimal(long, |a| a.iter().any(|&x| x > 9)).iter().map(|&x| x.abs()).sum::<i32>(),
+        10
+    );
 }
 
 #[test]
@@ -69,7 +74,8 @@ fn a_flat_map_shrinks_its_inner_array() {
 
 #[test]
 fn a_spent_budget_rewinds_to_a_failure_at_once() {
-    let mut tree = xps().arrays_of::<i32>([300, 300]).elements(1..).new_tree(&mut runner(0)).unwrap();
+    let mut tree =
+        xps().arrays_of::<i32>([300, 300]).elements(1..).new_tree(&mut runner(0)).unwrap();
     let first = tree.current();
     assert!(tree.simplify());
     assert_ne!(tree.current(), first);
@@ -79,10 +85,17 @@ fn a_spent_budget_rewinds_to_a_failure_at_once() {
 
 #[test]
 fn a_regression_file_brings_the_failure_back() {
-    let path: &str = format!("{}/regressions-{}.txt", env!("CARGO_TARGET_TMPDIR"), std::process::id()).leak();
+    let path: &str =
+        format!("{}/regressions-{}.txt", env!("CARGO_TARGET_TMPDIR"), std::process::id()).leak();
     let run = |cases| {
         let persistence = Box::new(FileFailurePersistence::Direct(path));
-        let config = ProptestConfig { cases, max_shrink_iters: 1024, failure_persistence: Some(persistence), source_file: Some(file!()), ..runner(0).config().clone() };
+        let config = ProptestConfig {
+            cases,
+            max_shrink_iters: 1024,
+            failure_persistence: Some(persistence),
+            source_file: Some(file!()),
+            ..runner(0).config().clone()
+        };
         TestRunner::new(config).run(&vectors(), |a| {
             prop_assert!(a.iter().all(|&x| x <= 1000));
             Ok(())

@@ -12,7 +12,10 @@ const RUN: usize = 256;
 fn every_kind_of_float_is_reached() {
     for dtype in DTypeSet::ALL.filter(DType::is_floating).iter() {
         let info = dtype.float_info().unwrap();
-        let values: Vec<_> = examples(host().arrays(dtype, 30), RUN).iter().flat_map(|a| a.iter().map(|x| x.to_f64())).collect();
+        let values: Vec<_> = examples(host().arrays(dtype, 30), RUN)
+            .iter()
+            .flat_map(|a| a.iter().map(|x| x.to_f64()))
+            .collect();
         let kinds: [(&str, &dyn Fn(f64) -> bool); 11] = [
             ("NaN", &f64::is_nan),
             ("infinity", &|x| x == f64::INFINITY),
@@ -36,7 +39,10 @@ fn every_kind_of_float_is_reached() {
 fn every_kind_of_integer_is_reached() {
     for dtype in DTypeSet::INTEGER.iter() {
         let (min, max) = dtype.integer_range().unwrap();
-        let values: HashSet<_> = examples(host().arrays(dtype, 30), RUN).iter().flat_map(|a| a.iter().map(|x| x.to_int())).collect();
+        let values: HashSet<_> = examples(host().arrays(dtype, 30), RUN)
+            .iter()
+            .flat_map(|a| a.iter().map(|x| x.to_int()))
+            .collect();
         for value in [min, min + 1, max - 1, max, 0, 1, 64] {
             assert!(values.contains(&value), "no {value} in {dtype}");
         }
@@ -52,7 +58,8 @@ fn every_kind_of_contents_is_reached() {
         let arrays = examples(host().arrays(dtype, 2000), RUN);
         assert!(3 * arrays.iter().filter(|a| distinct(a) > 1000).count() > RUN);
         assert!(arrays.iter().any(|a| (2..=4).contains(&distinct(a))), "no ties");
-        let near = |a: &HostArray| a.iter().all(|x| (x.to_f64() / a.get(0).to_f64() - 1.0).abs() < 1e-3);
+        let near =
+            |a: &HostArray| a.iter().all(|x| (x.to_f64() / a.get(0).to_f64() - 1.0).abs() < 1e-3);
         assert!(arrays.iter().any(|a| distinct(a) > 4 && near(a)), "no large offset");
     }
     let lone = |a: &HostArray| a.iter().filter(|x| !x.to_f64().is_finite()).count() == 1;
@@ -74,8 +81,14 @@ fn every_kind_of_size_is_reached() {
 
 #[test]
 fn every_kind_of_layout_dtype_and_index_is_reached() {
-    assert_eq!(examples(layouts([3, 4]), RUN).iter().map(discriminant).collect::<HashSet<_>>().len(), 7);
-    assert_eq!(examples(host().scalar_dtypes(), RUN).into_iter().collect::<DTypeSet>(), DTypeSet::STANDARD);
+    assert_eq!(
+        examples(layouts([3, 4]), RUN).iter().map(discriminant).collect::<HashSet<_>>().len(),
+        7
+    );
+    assert_eq!(
+        examples(host().scalar_dtypes(), RUN).into_iter().collect::<DTypeSet>(),
+        DTypeSet::STANDARD
+    );
     let indices = examples(indices([3, 4]).allow_newaxis(true), RUN);
     let items: Vec<_> = indices.iter().flat_map(|index| index.iter()).collect();
     assert_eq!(items.iter().map(|item| discriminant(*item)).collect::<HashSet<_>>().len(), 4);

@@ -24,10 +24,16 @@ fn impossible_constraints_name_the_value_and_the_remedy() {
         (refusal(single.within(0..=1).allow_infinity(true)), "drop a bound"),
         (refusal(single.exclude_max(true)), "give max_value"),
         (refusal(xps.floating_dtypes().sizes([8])), "no dtype here has 8 bits"),
-        (refusal(xps.complex_dtypes().among(DTypeSet::FLOAT)), "none of the dtypes complex64, complex128; use one of float32"),
+        (
+            refusal(xps.complex_dtypes().among(DTypeSet::FLOAT)),
+            "none of the dtypes complex64, complex128; use one of float32",
+        ),
         (refusal(array_shapes().dims(3..=2)), "dims: the range 3..=2 is empty"),
         (refusal(array_shapes().dims(0..=33)), "past the limit of 32"),
-        (refusal(array_shapes().dims(3..).sides(4..).max_size(63)), "hold 64 elements, more than max_size=63"),
+        (
+            refusal(array_shapes().dims(3..).sides(4..).max_size(63)),
+            "hold 64 elements, more than max_size=63",
+        ),
         (refusal(broadcastable_shapes([5]).dims(1..=1).sides(2..=3)), "broadcasts with (5,)"),
         (refusal(mutually_broadcastable_shapes(0)), "ask for 1 to"),
         (refusal(signature_shapes("(n)->(m)")), "has m in its result only"),
@@ -39,14 +45,26 @@ fn impossible_constraints_name_the_value_and_the_remedy() {
         (refusal(indices([0]).dims(0..=0)), "empty axis"),
         (refusal(integer_array_indices([0])), "shape (0,) has no position"),
         (refusal(xps.arrays(DType::Int8, 257).unique(true)), "only 256 int8 values"),
-        (refusal(xps.arrays(DType::Int8, 3).elements(Just(1)).unique(true)), "only 1 distinct values"),
+        (
+            refusal(xps.arrays(DType::Int8, 3).elements(Just(1)).unique(true)),
+            "only 1 distinct values",
+        ),
         (refusal(xps.arrays(DType::Int8, 3).elements(Just(300))), "300 cannot be stored as int8"),
-        (refusal(xps.arrays(DType::Float32, 3).elements(Just(0.1))), "0.1 cannot be stored as float32"),
+        (
+            refusal(xps.arrays(DType::Float32, 3).elements(Just(0.1))),
+            "0.1 cannot be stored as float32",
+        ),
         (refusal(xps.arrays(DType::Int8, 3).fill(Just(1)).unique(true)), "fill it with NaN"),
         (refusal(xps.arrays(DType::Complex64, 3).sorted(true)), "complex64 has no order"),
-        (refusal(xps.arrays(DType::Float64, [1 << 20, 1 << 20])), "past the limit of 268435456 elements"),
+        (
+            refusal(xps.arrays(DType::Float64, [1 << 20, 1 << 20])),
+            "past the limit of 268435456 elements",
+        ),
         (refusal(xps.arrays(DType::Float64, [usize::MAX, 0, 9])), "past the limit"),
-        (refusal(xps.arrays_of::<f32>([3]).dimensionality::<Ix2>()), "shape (3,) does not have the 2 axes"),
+        (
+            refusal(xps.arrays_of::<f32>([3]).dimensionality::<Ix2>()),
+            "shape (3,) does not have the 2 axes",
+        ),
         (refusal(composite(|draw| draw.assume(false))), "Too many local rejects"),
     ] {
         assert!(message.contains(expected), "{message:?} lacks {expected:?}");

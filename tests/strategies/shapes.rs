@@ -4,8 +4,12 @@ use crate::support::{always, minimal};
 
 #[test]
 fn shapes_obey_their_limits() {
-    always(array_shapes().dims(2..5).sides(3..=9), |s| (2..5).contains(&s.len()) && s.iter().all(|n| (3..=9).contains(n)));
-    always(array_shapes().dims(0..=32).sides(2..=1000).max_size(100), |s| s.size() <= 100 && s.iter().all(|&n| n >= 2));
+    always(array_shapes().dims(2..5).sides(3..=9), |s| {
+        (2..5).contains(&s.len()) && s.iter().all(|n| (3..=9).contains(n))
+    });
+    always(array_shapes().dims(0..=32).sides(2..=1000).max_size(100), |s| {
+        s.size() <= 100 && s.iter().all(|&n| n >= 2)
+    });
     always(array_shapes().sides(0..=50).max_size(7), |s| s.size() <= 7);
     always(array_shapes().max_size(0), |s| s.size() == 0);
     assert_eq!(minimal(array_shapes().dims(1..).sides(1..), |_| true), Shape::from([1]));
@@ -23,12 +27,18 @@ fn reshape_targets_keep_the_size() {
 fn broadcastable_shapes_broadcast() {
     for base in [vec![], vec![0], vec![5, 1, 3], vec![1, 0, 2]].map(Shape::from) {
         always(broadcastable_shapes(base.clone()), |s| s.broadcast(&base).is_some());
-        always(broadcastable_shapes(base.clone()).one_way(true), |s| s.broadcast(&base) == Some(base.clone()));
-        always(mutually_broadcastable_shapes(3).base_shape(base.clone()).dims(1..=4).sides(0..=4), |shapes| {
-            let inputs = &shapes.input_shapes;
-            inputs.iter().all(|s| (1..=4).contains(&s.len()) && s.iter().all(|&n| n <= 4))
-                && inputs.iter().try_fold(base.clone(), |a, b| a.broadcast(b)) == Some(shapes.result_shape.clone())
+        always(broadcastable_shapes(base.clone()).one_way(true), |s| {
+            s.broadcast(&base) == Some(base.clone())
         });
+        always(
+            mutually_broadcastable_shapes(3).base_shape(base.clone()).dims(1..=4).sides(0..=4),
+            |shapes| {
+                let inputs = &shapes.input_shapes;
+                inputs.iter().all(|s| (1..=4).contains(&s.len()) && s.iter().all(|&n| n <= 4))
+                    && inputs.iter().try_fold(base.clone(), |a, b| a.broadcast(b))
+                        == Some(shapes.result_shape.clone())
+            },
+        );
     }
     always(broadcastable_shapes([9, 3]).sides(2..=4), |s| s.is_empty() || s[..] == [3]);
 }
@@ -50,8 +60,11 @@ fn signature_shapes_fit_matmul() {
 fn axes_are_valid_and_distinct() {
     always(axes(3), |axis| (-3..3).contains(axis));
     always(valid_tuple_axes(4).sizes(1..=3), |axes| {
-        let distinct: std::collections::HashSet<_> = axes.iter().map(|axis| axis.rem_euclid(4)).collect();
-        (1..=3).contains(&axes.len()) && distinct.len() == axes.len() && axes.iter().all(|axis| (-4..4).contains(axis))
+        let distinct: std::collections::HashSet<_> =
+            axes.iter().map(|axis| axis.rem_euclid(4)).collect();
+        (1..=3).contains(&axes.len())
+            && distinct.len() == axes.len()
+            && axes.iter().all(|axis| (-4..4).contains(axis))
     });
     always(permutations(5), |order| order.len() == 5 && (0..5).all(|axis| order.contains(&axis)));
     assert_eq!(minimal(permutations(3), |_| true), [0, 1, 2]);

@@ -10,14 +10,27 @@ use crate::support::{host, minimal, shrunk, xps};
 const SEEDS: u64 = 200;
 
 #[track_caller]
-fn challenge<S: Strategy>(strategy: S, fails: impl Fn(&S::Value) -> bool, is_smallest: impl Fn(&S::Value) -> bool) {
+fn challenge<S: Strategy>(
+    strategy: S,
+    fails: impl Fn(&S::Value) -> bool,
+    is_smallest: impl Fn(&S::Value) -> bool,
+) {
     let runs: Vec<_> = (0..SEEDS).filter_map(|seed| shrunk(&strategy, seed, &fails)).collect();
-    let misses: Vec<_> = runs.iter().map(|run| &run.0).filter(|value| !is_smallest(value)).collect();
+    let misses: Vec<_> =
+        runs.iter().map(|run| &run.0).filter(|value| !is_smallest(value)).collect();
     let mut calls: Vec<_> = runs.iter().map(|run| run.1).collect();
     calls.sort_unstable();
     let (smallest, median) = (runs.len() - misses.len(), calls[calls.len() / 2]);
-    println!("{}: smallest {smallest} of {SEEDS}, median {median} calls", std::thread::current().name().unwrap());
-    assert!(smallest as u64 * 100 >= SEEDS * 98, "found {}, ended at {:?}", runs.len(), misses.first());
+    println!(
+        "{}: smallest {smallest} of {SEEDS}, median {median} calls",
+        std::thread::current().name().unwrap()
+    );
+    assert!(
+        smallest as u64 * 100 >= SEEDS * 98,
+        "found {}, ended at {:?}",
+        runs.len(),
+        misses.first()
+    );
     assert!(median <= 60, "median of {median} calls");
 }
 
@@ -35,7 +48,11 @@ fn matrix(array: &ArrayD<i32>) -> ndarray::ArrayView2<'_, i32> {
 
 #[test]
 fn nan() {
-    challenge(xps().arrays_of::<f64>(shapes(1..=4, 8)), |a| a.iter().any(|x| x.is_nan()), |a| a.shape() == [1]);
+    challenge(
+        xps().arrays_of::<f64>(shapes(1..=4, 8)),
+        |a| a.iter().any(|x| x.is_nan()),
+        |a| a.shape() == [1],
+    );
 }
 
 #[test]
@@ -68,7 +85,9 @@ fn tail() {
 #[test]
 fn interior() {
     let negative = |a: &ArrayD<i32>| a.slice(s![1.., 1..]).iter().any(|&x| x < 0);
-    challenge(xps().arrays_of::<i32>(shapes(2..=2, 8)), negative, |a| a.len() == 4 && weight(a) == 1);
+    challenge(xps().arrays_of::<i32>(shapes(2..=2, 8)), negative, |a| {
+        a.len() == 4 && weight(a) == 1
+    });
 }
 
 #[test]
@@ -88,19 +107,27 @@ fn commute() {
 #[test]
 fn needle() {
     let arrays = xps().arrays_of::<i32>(shapes(2..=2, 100)).elements(0..=10_000);
-    challenge(arrays, |a| a.iter().any(|x| (5000..=5100).contains(x)), |a| a == arr2(&[[5000]]).into_dyn());
+    challenge(
+        arrays,
+        |a| a.iter().any(|x| (5000..=5100).contains(x)),
+        |a| a == arr2(&[[5000]]).into_dyn(),
+    );
 }
 
 #[test]
 fn descent() {
     let descends = |a: &ArrayD<i32>| a.iter().zip(a.iter().skip(1)).any(|(x, y)| x > y);
-    challenge(xps().arrays_of::<i32>(shapes(1..=3, 20)), descends, |a| a.shape() == [2] && weight(a) == 1);
+    challenge(xps().arrays_of::<i32>(shapes(1..=3, 20)), descends, |a| {
+        a.shape() == [2] && weight(a) == 1
+    });
 }
 
 #[test]
 fn both_signs() {
     let both = |a: &ArrayD<i32>| a.iter().any(|&x| x > 0) && a.iter().any(|&x| x < 0);
-    challenge(xps().arrays_of::<i32>(shapes(1..=4, 8)), both, |a| a.shape() == [2] && weight(a) == 2);
+    challenge(xps().arrays_of::<i32>(shapes(1..=4, 8)), both, |a| {
+        a.shape() == [2] && weight(a) == 2
+    });
 }
 
 #[test]
@@ -118,12 +145,17 @@ fn float_threshold() {
 #[test]
 fn odd_and_large() {
     let arrays = xps().arrays_of::<i64>(shapes(1..=2, 8));
-    challenge(arrays, |a| a.iter().any(|&x| x > 100 && x % 2 == 1), |a| a == arr1(&[101]).into_dyn());
+    challenge(
+        arrays,
+        |a| a.iter().any(|&x| x > 100 && x % 2 == 1),
+        |a| a == arr1(&[101]).into_dyn(),
+    );
 }
 
 #[test]
 fn one_element_of_a_million() {
-    let sides = composite(|draw| Ok(Shape::from([draw.integer(1..=1000)?, draw.integer(1..=1000)?])));
+    let sides =
+        composite(|draw| Ok(Shape::from([draw.integer(1..=1000)?, draw.integer(1..=1000)?])));
     let arrays = xps().arrays_of::<i32>(sides).elements(0..=10_000_000);
     let found = minimal(arrays, |a| a.iter().any(|&x| x == 7_654_321));
     assert_eq!(found, arr2(&[[7_654_321]]).into_dyn());
@@ -136,7 +168,9 @@ fn one_element_of_a_million() {
 
 #[test]
 fn floats_end_at_round_values() {
-    let least = |fails: fn(f64) -> bool| minimal(Elements::of(DType::Float64), |x| fails(x.to_f64())).to_f64();
+    let least = |fails: fn(f64) -> bool| {
+        minimal(Elements::of(DType::Float64), |x| fails(x.to_f64())).to_f64()
+    };
     assert_eq!(least(|x| x > 0.1 && x < 0.2), 0.125);
     assert_eq!(least(|x| x.fract().abs() > 0.0), 0.5);
     assert_eq!(least(|x| x < -1e300), -(2f64.powi(997)));
@@ -147,7 +181,8 @@ fn floats_end_at_round_values() {
 
 #[test]
 fn complex_parts_shrink_apart() {
-    let found = minimal(xps().arrays_of::<Complex64>(shapes(1..=2, 5)), |a| a.iter().any(|z| z.im < -2.5));
+    let found =
+        minimal(xps().arrays_of::<Complex64>(shapes(1..=2, 5)), |a| a.iter().any(|z| z.im < -2.5));
     assert_eq!(found, arr1(&[Complex64::new(0.0, -3.0)]).into_dyn());
 }
 
@@ -155,8 +190,13 @@ fn complex_parts_shrink_apart() {
 fn dtype_and_layout_shrink_unless_they_matter() {
     let arrays = host().arrays(host().scalar_dtypes(), shapes(1..=3, 5)).layout(true);
     let any = minimal(arrays.clone(), |a| a.size() > 1);
-    assert_eq!((any.dtype(), any.layout(), &any.shape()[..]), (DType::Bool, &Layout::Contiguous, &[2][..]));
-    let needed = minimal(arrays, |a| a.dtype().is_floating() && matches!(a.layout(), Layout::Reversed { .. }));
+    assert_eq!(
+        (any.dtype(), any.layout(), &any.shape()[..]),
+        (DType::Bool, &Layout::Contiguous, &[2][..])
+    );
+    let needed = minimal(arrays, |a| {
+        a.dtype().is_floating() && matches!(a.layout(), Layout::Reversed { .. })
+    });
     assert_eq!((needed.dtype(), &needed.shape()[..]), (DType::Float32, &[1][..]));
 }
 
@@ -168,7 +208,10 @@ fn unique_arrays_end_at_the_simplest_values() {
 
 #[test]
 fn filled_arrays_end_at_the_fill() {
-    assert_eq!(minimal(xps().arrays_of::<i32>(4).fill(Just(7)), |_| true), arr1(&[7; 4]).into_dyn());
+    assert_eq!(
+        minimal(xps().arrays_of::<i32>(4).fill(Just(7)), |_| true),
+        arr1(&[7; 4]).into_dyn()
+    );
 }
 
 #[test]
@@ -179,7 +222,11 @@ fn foreign_elements_shrink_by_their_own_trees() {
 
 #[test]
 fn composite_lists_lose_their_innocent_items() {
-    let lists = composite(|draw| (0..draw.integer(0..=20)?).map(|_| draw.integer(0..=1000)).collect::<xpcheck::Result<Vec<i32>>>());
+    let lists = composite(|draw| {
+        (0..draw.integer(0..=20)?)
+            .map(|_| draw.integer(0..=1000))
+            .collect::<xpcheck::Result<Vec<i32>>>()
+    });
     assert_eq!(minimal(lists, |list| list.iter().any(|&x| x >= 990)), [990]);
 }
 

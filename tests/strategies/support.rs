@@ -5,7 +5,11 @@ use proptest::{
     strategy::ValueTree,
     test_runner::{RngSeed, TestError, TestRunner},
 };
-use xpcheck::{backends::Ndarray, namespace::{Host, Namespace}, strategies_namespace};
+use xpcheck::{
+    backends::Ndarray,
+    namespace::{Host, Namespace},
+    strategies_namespace,
+};
 
 pub fn xps() -> Namespace<Ndarray> {
     strategies_namespace(Ndarray)
@@ -17,11 +21,19 @@ pub fn host() -> Namespace<Host> {
 
 /// proptest's runner at its defaults, but for the seed.
 pub fn runner(seed: u64) -> TestRunner {
-    TestRunner::new(ProptestConfig { rng_seed: RngSeed::Fixed(seed), failure_persistence: None, ..ProptestConfig::default() })
+    TestRunner::new(ProptestConfig {
+        rng_seed: RngSeed::Fixed(seed),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })
 }
 
 /// The value that proptest reports for a failure, and the calls after the first failing one.
-pub fn shrunk<S: Strategy>(strategy: &S, seed: u64, fails: impl Fn(&S::Value) -> bool) -> Option<(S::Value, usize)> {
+pub fn shrunk<S: Strategy>(
+    strategy: &S,
+    seed: u64,
+    fails: impl Fn(&S::Value) -> bool,
+) -> Option<(S::Value, usize)> {
     let calls = Cell::new(None::<usize>);
     let result = runner(seed).run(strategy, |value| {
         let failed = fails(&value);

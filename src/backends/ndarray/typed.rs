@@ -2,14 +2,14 @@
 
 use std::marker::PhantomData;
 
-use ndarray::{Array, ArrayD, Axis, Dimension, IxDyn};
+use ndarray::{Array, ArrayD, Axis, Dimension, Ix2, IxDyn};
 
 use super::Ndarray;
 use crate::{
     Error, Result,
     array::{DTypeSet, Element, HostArray, Shape, View},
-    namespace::{Arrays, Backend, Namespace},
-    strategies::Given,
+    namespace::{Arrays, Backend, Built, Namespace},
+    strategies::{Given, Matrices},
 };
 
 /// The backend whose arrays are `ndarray::Array<T, D>`.
@@ -86,6 +86,14 @@ impl Namespace<Ndarray> {
     /// Like [`Namespace::arrays`], but the values are `ndarray::ArrayD<T>`.
     pub fn arrays_of<T: Element>(&self, shape: impl Into<Given<Shape>>) -> Arrays<Typed<T>> {
         self.arrays(T::DTYPE, shape).on(Typed::default())
+    }
+
+    /// Like [`Namespace::matrices`], but the values are `ndarray::Array2<T>`.
+    pub fn matrices_of<T: Element>(
+        &self,
+        shape: impl Into<Given<Shape>>,
+    ) -> Built<Typed<T, Ix2>, Matrices> {
+        self.matrices(T::DTYPE, shape).on(Typed::default())
     }
 }
 

@@ -18,7 +18,7 @@ use crate::{
     engine::Generate,
     error::require,
     namespace::Options,
-    strategies::{self, Contents, DTypes},
+    strategies::{self, Contents, DTypes, MatrixConstraints},
 };
 
 /// An array that a strategy made, the backend that made it, and the values and layout behind it.
@@ -32,7 +32,11 @@ pub(in crate::bindings) fn record_arrays<T>(run: impl FnOnce() -> T) -> (T, Vec<
     (MADE.set(&mut made, run), made)
 }
 
-fn build<'py>(py: Python<'py>, backend: &backends::Python, values: HostArray) -> Result<Bound<'py, PyAny>> {
+fn build<'py>(
+    py: Python<'py>,
+    backend: &backends::Python,
+    values: HostArray,
+) -> Result<Bound<'py, PyAny>> {
     let kept = MADE.is_set().then(|| values.clone());
     let array = backend.array(py, values)?;
     if let Some(values) = kept {
@@ -55,16 +59,26 @@ pub(super) struct Arrays {
 #[pymethods]
 impl Arrays {
     #[new]
-    fn new(xp: &Bound<'_, PyAny>, device: Option<&Bound<'_, PyAny>>, allow_subnormal: Option<bool>) -> PyResult<Self> {
+    fn new(
+        xp: &Bound<'_, PyAny>,
+        device: Option<&Bound<'_, PyAny>>,
+        allow_subnormal: Option<bool>,
+    ) -> PyResult<Self> {
         let backend = match xp.extract::<&str>() {
             Ok(name) => {
-                let options = Options { device: device.map(ToString::to_string), ..Options::default() };
+                let options =
+                    Options { device: device.map(ToString::to_string), ..Options::default() };
                 backends::Python::load_on(name, &options)
             }
             Err(_) => backends::Python::from_module(xp, device),
         };
         let backend = backend.map_err(raise)?;
-        Ok(Self { dtypes: backend.dtypes(), backend, allow_subnormal, keeps_subnormals: Default::default() })
+        Ok(Self {
+            dtypes: backend.dtypes(),
+            backend,
+            allow_subnormal,
+            keeps_subnormals: Default::default(),
+        })
     }
 
     #[getter]
@@ -83,7 +97,12 @@ impl Arrays {
     }
 
     /// The strategy for a group of dtypes, or for promotable pairs, and the names of those missing.
-    fn dtypes(&self, group: &str, sizes: Option<Vec<u32>>, complex: bool) -> PyResult<(Maker, String)> {
+    fn dtypes(
+        &self,
+        group: &str,
+        sizes: Option<Vec<u32>>,
+        complex: bool,
+    ) -> PyResult<(Maker, String)> {
         let set = match group {
             "boolean" => DTypeSet::BOOL,
             "numeric" => DTypeSet::NUMERIC,
@@ -103,14 +122,19 @@ impl Arrays {
                 (backend.dtype_object(py, a), backend.dtype_object(py, b)).into_bound_py_any(py)
             })
         } else {
-            Maker::of(dtypes, move |py, dtype| backend.dtype_object(py, dtype).into_bound_py_any(py))
+            Maker::of(dtypes, move |py, dtype| {
+                backend.dtype_object(py, dtype).into_bound_py_any(py)
+            })
         };
         Ok((maker?, dtypes.missing().to_string()))
     }
 
     fn values(&self, dtype: &Bound<'_, PyAny>, limits: Limits<'_>) -> PyResult<Values> {
         let dtype = self.dtype(dtype)?;
-        let keeps = || *self.keeps_subnormals[dtype as usize].get_or_init(|| !self.backend.flushes_subnormals(dtype));
+        let keeps = || {
+            *self.keeps_subnormals[dtype as usize]
+                .get_or_init(|| !self.backend.flushes_subnormals(dtype))
+        };
         Values::new(dtype, &limits, self.allow_subnormal.unwrap_or_else(keeps)).map_err(raise)
     }
 
@@ -128,9 +152,11 @@ impl Arrays {
         sorted: bool,
         layout: bool,
     ) -> PyResult<Maker> {
-        let (dtype, shape, backend) = (self.dtype(dtype)?, Shape::from(shape), self.backend.clone());
+        let (dtype, shape, backend) =
+            (self.dtype(dtype)?, Shape::from(shape), self.backend.clone());
         shape.checked_size().map_err(raise)?;
-        let (elements, fill) = (Origin::new(elements, each), fill.map(|fill| Origin::new(fill, true)));
+        let (elements, fill) =
+            (Origin::new(elements, each), fill.map(|fill| Origin::new(fill, true)));
         Ok(Maker::new(move |py, source| {
             let (elements, fill) = (elements.supply(), fill.as_ref().map(Origin::supply));
             let contents = Contents { elements, fill, unique, sorted, layouts: layout };
@@ -138,17 +164,44 @@ impl Arrays {
         }))
     }
 
-    fn integer_array_indices(&self, shape: Vec<usize>, result_shape: Vec<usize>, dtype: &Bound<'_, PyAny>) -> PyResult<Maker> {
+    fn integer_array_indices(
+        &self,
+        shape: Vec<usize>,
+        result_shape: Vec<usize>,
+        dtype: &Bound<'_, PyAny>,
+    ) -> PyResult<Maker> {
         let (dtype, backend) = (self.dtype(dtype)?, self.backend.clone());
         Ok(Maker::new(move |py, source| {
-            let indices = strategies::integer_array_indices(&shape[..]).result_shape(&result_shape[..]).dtype(dtype);
-            let arrays = indices.generate(source)?.into_iter().map(|values| build(py, &backend, values));
+            let indices = strategies::integer_array_indices(&shape[..])
+                .result_shape(&result_shape[..])
+                .dtype(dtype);
+            let arrays =
+                indices.generate(source)?.into_iter().map(|values| build(py, &backend, values));
             Ok(PyTuple::new(py, arrays.collect::<Result<Vec<_>>>()?)?.into_any())
         }))
     }
 
+    fn matrices(
+        &self,
+        dtype: &Bound<'_, PyAny>,
+        shape: Vec<usize>,
+        constraints: MatrixConstraints,
+    ) -> PyResult<Maker> {
+        let (dtype, backend) = (self.dtype(dtype)?, self.backend.clone());
+        Ok(Maker::new(move |py, source| {
+            build(
+                py,
+                &backend,
+                strategies::matrices(dtype, &shape[..])
+                    .constraints(constraints)
+                    .generate(source)?,
+            )
+        }))
+    }
+
     fn boolean_masks(&self, shape: Vec<usize>, dims: Span) -> Maker {
-        let (masks, backend) = (strategies::boolean_masks(shape).dims(dims.range()), self.backend.clone());
+        let (masks, backend) =
+            (strategies::boolean_masks(shape).dims(dims.range()), self.backend.clone());
         Maker::new(move |py, source| build(py, &backend, masks.generate(source)?))
     }
 }
@@ -160,11 +213,16 @@ impl Arrays {
         let dtype = match given.extract::<&str>() {
             Ok(name) => name.parse().map_err(raise)?,
             Err(_) => self.backend.dtype_of(given).ok_or_else(|| {
-                InvalidArgument::new_err(format!("dtype={given:?} is not a dtype of {name}; use one of {dtypes}"))
+                InvalidArgument::new_err(format!(
+                    "dtype={given:?} is not a dtype of {name}; use one of {dtypes}"
+                ))
             })?,
         };
         let present = || {
-            require!(dtypes.contains(dtype), "{name} does not have {dtype}, or does not store it exactly; use one of {dtypes}");
+            require!(
+                dtypes.contains(dtype),
+                "{name} does not have {dtype}, or does not store it exactly; use one of {dtypes}"
+            );
             Ok(dtype)
         };
         present().map_err(raise)

@@ -40,18 +40,27 @@ impl Values {
         }
         if dtype.is_floating() {
             let bounded = limits.min_value.is_some() || limits.max_value.is_some();
-            require!(!bounded || limits.allow_nan != Some(true), "allow_nan=True contradicts a bound, which NaN cannot obey; drop one of them");
+            require!(
+                !bounded || limits.allow_nan != Some(true),
+                "allow_nan=True contradicts a bound, which NaN cannot obey; drop one of them"
+            );
             elements = elements
                 .allow_nan(limits.allow_nan.unwrap_or(!bounded))
                 .allow_subnormal(limits.allow_subnormal.unwrap_or(subnormals))
                 .exclude_min(limits.exclude_min.unwrap_or(false))
                 .exclude_max(limits.exclude_max.unwrap_or(false));
-            elements = limits.allow_infinity.map_or(elements, |allow| elements.allow_infinity(allow));
+            elements =
+                limits.allow_infinity.map_or(elements, |allow| elements.allow_infinity(allow));
         }
         let domain = elements.domain()?;
-        if let (Bounds::Float { min, max, .. }, Some(true)) = (domain.bounds(), limits.allow_subnormal) {
+        if let (Bounds::Float { min, max, .. }, Some(true)) =
+            (domain.bounds(), limits.allow_subnormal)
+        {
             let tiny = domain.smallest_normal();
-            require!(min < tiny && max > -tiny, "allow_subnormal=True, but no subnormal lies between {min:?} and {max:?}; drop it");
+            require!(
+                min < tiny && max > -tiny,
+                "allow_subnormal=True, but no subnormal lies between {min:?} and {max:?}; drop it"
+            );
         }
         Ok(Self(elements))
     }
@@ -71,10 +80,17 @@ impl Values {
 fn number(object: &Bound<'_, PyAny>) -> PyResult<Scalar> {
     let converted = || match object.getattr_opt(intern!(object.py(), "item"))? {
         Some(item) => item.call0()?.extract(),
-        None => object.extract::<f64>().ok().filter(|&value| object.eq(value).unwrap_or(false)).map(Scalar::Float).ok_or_else(|| InvalidArgument::new_err(())),
+        None => object
+            .extract::<f64>()
+            .ok()
+            .filter(|&value| object.eq(value).unwrap_or(false))
+            .map(Scalar::Float)
+            .ok_or_else(|| InvalidArgument::new_err(())),
     };
     object.extract().or_else(|_| converted()).map_err(|_| {
-        InvalidArgument::new_err(format!("{object:?} is no number that an array can hold; use a bool, int, float or complex"))
+        InvalidArgument::new_err(format!(
+            "{object:?} is no number that an array can hold; use a bool, int, float or complex"
+        ))
     })
 }
 
@@ -83,7 +99,13 @@ fn bound(object: &Bound<'_, PyAny>, inward: fn(f64) -> f64) -> PyResult<Scalar> 
     number(object).or_else(|error| {
         let near = match object.extract::<f64>() {
             Ok(near) => near,
-            Err(_) if object.is_instance_of::<PyInt>() => if object.gt(0)? { f64::INFINITY } else { -f64::INFINITY },
+            Err(_) if object.is_instance_of::<PyInt>() => {
+                if object.gt(0)? {
+                    f64::INFINITY
+                } else {
+                    -f64::INFINITY
+                }
+            }
             Err(_) => return Err(error),
         };
         let outside = if inward(0.0) > 0.0 { object.gt(near)? } else { object.lt(near)? };
@@ -124,7 +146,14 @@ impl Origin {
     }
 }
 
-fn drawn(source: &mut dyn Source, make: &Bound<'_, PyAny>, dtype: DType, shape: &Shape, unique: bool, each: bool) -> Result<crate::array::Data> {
+fn drawn(
+    source: &mut dyn Source,
+    make: &Bound<'_, PyAny>,
+    dtype: DType,
+    shape: &Shape,
+    unique: bool,
+    each: bool,
+) -> Result<crate::array::Data> {
     let size = shape.checked_size()?;
     let palette = if Hypothesis::of(source).is_some() { PALETTE_UNDER_HYPOTHESIS } else { PALETTE };
     let count = if each || unique { size } else { size.min(palette) };
@@ -139,12 +168,16 @@ fn drawn(source: &mut dyn Source, make: &Bound<'_, PyAny>, dtype: DType, shape: 
         }
     }
     if values.len() < count {
-        return Err(crate::Error::rejected(format_args!("the elements gave only {} of {count} distinct values", values.len())));
+        return Err(crate::Error::rejected(format_args!(
+            "the elements gave only {} of {count} distinct values",
+            values.len()
+        )));
     }
     let data = Supply::exactly(dtype, values.into_iter(), false)?;
     if count == size {
         return Ok(data);
     }
-    let chosen = Elements::of(DType::UInt8).max_value((count - 1) as u8).array(source, shape.clone())?;
+    let chosen =
+        Elements::of(DType::UInt8).max_value((count - 1) as u8).array(source, shape.clone())?;
     Ok(data.take(&chosen.iter().map(|nth| nth.to_int() as usize).collect::<Vec<_>>()))
 }

@@ -55,22 +55,32 @@ impl Hypothesis {
     pub fn scalar(&self, py: Python<'_>, domain: &Domain) -> Result<Scalar> {
         let data = self.data(py);
         let (min, max, nan) = match domain.bounds() {
-            Bounds::Int { min, max } => return Ok(domain.conform(Scalar::Int(self.integer(py, min, max)?))),
+            Bounds::Int { min, max } => {
+                return Ok(domain.conform(Scalar::Int(self.integer(py, min, max)?)));
+            }
             Bounds::Float { min, max, nan, .. } => (min, max, nan),
             Bounds::Seeds => unreachable!("seeds stand for proptest's strategies"),
         };
         let keywords = PyDict::new(py);
         keywords.set_item(intern!(py, "allow_nan"), nan)?;
         let part = || -> PyResult<f64> {
-            let drawn: f64 = data.call_method(intern!(py, "draw_float"), (min, max), Some(&keywords))?.extract()?;
+            let drawn: f64 = data
+                .call_method(intern!(py, "draw_float"), (min, max), Some(&keywords))?
+                .extract()?;
             // Most doubles overflow or vanish in a narrower dtype, so their leading bits are taken.
             let rounded = domain.dtype().round(drawn);
-            let lost = drawn.is_finite() && drawn != 0.0 && (rounded == 0.0 || rounded.is_infinite());
+            let lost =
+                drawn.is_finite() && drawn != 0.0 && (rounded == 0.0 || rounded.is_infinite());
             let dtype = domain.dtype().real();
-            let folded = dtype.at_ordinal((drawn.abs().to_bits() >> (64 - dtype.bits())) as i64).copysign(drawn);
+            let folded = dtype
+                .at_ordinal((drawn.abs().to_bits() >> (64 - dtype.bits())) as i64)
+                .copysign(drawn);
             Ok(if lost && domain.parts().contains(folded.into()) { folded } else { rounded })
         };
-        let value = num_complex::Complex64::new(part()?, if domain.dtype().is_complex() { part()? } else { 0.0 });
+        let value = num_complex::Complex64::new(
+            part()?,
+            if domain.dtype().is_complex() { part()? } else { 0.0 },
+        );
         Ok(domain.conform(value.into()))
     }
 
@@ -95,7 +105,10 @@ impl Hypothesis {
             front: self.dial(py, all, all)? as usize,
             cap: Some(self.dial(py, uncapped, uncapped)?).filter(|&cap| cap < uncapped),
             signed: data.call_method1(intern!(py, "draw_boolean"), (UNTOUCHED,))?.is_truthy()?,
-            seed: u32::from_be_bytes(data.call_method1(intern!(py, "draw_bytes"), (4, 4))?.extract()?).into(),
+            seed: u32::from_be_bytes(
+                data.call_method1(intern!(py, "draw_bytes"), (4, 4))?.extract()?,
+            )
+            .into(),
         })
     }
 }
@@ -109,7 +122,13 @@ impl Dials {
             return shown;
         }
         let simplest = domain.simplest();
-        let value = |at| if visible.contains(&at) { self.tame(shown.get(at), simplest, domain) } else { simplest };
+        let value = |at| {
+            if visible.contains(&at) {
+                self.tame(shown.get(at), simplest, domain)
+            } else {
+                simplest
+            }
+        };
         Data::from_scalars(domain.dtype(), (0..size).map(value))
     }
 
@@ -119,15 +138,21 @@ impl Dials {
             let part = if self.signed || origin < 0.0 { part } else { part.abs() };
             match self.cap {
                 Some(_) if part.is_nan() && self.cap <= Some(WHOLE_CAPS) => origin,
-                Some(cap @ ..=WHOLE_CAPS) => origin + (part - origin).round().clamp(-cap as f64, cap as f64),
+                Some(cap @ ..=WHOLE_CAPS) => {
+                    origin + (part - origin).round().clamp(-cap as f64, cap as f64)
+                }
                 Some(_) if !part.is_finite() => part,
-                Some(cap) => f64::from_bits(part.to_bits() & (u64::MAX << (53 - (cap - WHOLE_CAPS)))),
+                Some(cap) => {
+                    f64::from_bits(part.to_bits() & (u64::MAX << (53 - (cap - WHOLE_CAPS))))
+                }
                 None => part,
             }
         };
         domain.conform(match value {
             Scalar::Float(value) => float(value).into(),
-            Scalar::Complex(value) => num_complex::Complex64::new(float(value.re), float(value.im)).into(),
+            Scalar::Complex(value) => {
+                num_complex::Complex64::new(float(value.re), float(value.im)).into()
+            }
             _ => {
                 let (origin, cap) = (simplest.to_int(), self.cap.unwrap_or(i128::MAX));
                 let offset = (value.to_int() - origin).clamp(-cap, cap);
@@ -141,7 +166,11 @@ impl Dials {
 ///
 /// A sampler's values may depend on how many it is asked for. So each index always comes from
 /// the same one of a series of samples, each twice as long as the one before.
-fn stream(seed: u64, indices: std::ops::Range<usize>, sample: &mut dyn FnMut(&mut Rng, usize) -> Data) -> Result<Data> {
+fn stream(
+    seed: u64,
+    indices: std::ops::Range<usize>,
+    sample: &mut dyn FnMut(&mut Rng, usize) -> Data,
+) -> Result<Data> {
     let (mut bytes, mut next) = (Vec::new(), indices.start);
     loop {
         let len = (next + 1).next_power_of_two().max(8);
@@ -162,7 +191,13 @@ impl Source for Hypothesis {
         Ok(if min == max { min } else { Python::attach(|py| self.integer(py, min, max))? })
     }
 
-    fn block(&mut self, shape: &Shape, domain: &Domain, unique: bool, sample: &mut dyn FnMut(&mut Rng) -> Data) -> Result<Data> {
+    fn block(
+        &mut self,
+        shape: &Shape,
+        domain: &Domain,
+        unique: bool,
+        sample: &mut dyn FnMut(&mut Rng) -> Data,
+    ) -> Result<Data> {
         let size = shape.checked_size()?;
         if size == 0 {
             return Ok(Data::full(domain.dtype(), 0, domain.simplest()));
@@ -178,7 +213,12 @@ impl Source for Hypothesis {
         Ok(data)
     }
 
-    fn elements(&mut self, shape: &Shape, domain: &Domain, sample: &mut dyn FnMut(&mut Rng, usize) -> Data) -> Result<Data> {
+    fn elements(
+        &mut self,
+        shape: &Shape,
+        domain: &Domain,
+        sample: &mut dyn FnMut(&mut Rng, usize) -> Data,
+    ) -> Result<Data> {
         let size = shape.checked_size()?;
         if size == 0 {
             return Ok(Data::full(domain.dtype(), 0, domain.simplest()));

@@ -11,7 +11,7 @@ mod plain;
 use pyo3::{import_exception, prelude::*};
 use scoped_tls_hkt::scoped_thread_local;
 
-pub(super) use self::arrays::record_arrays;
+pub(super) use self::arrays::{Made, record_arrays};
 use self::hypothesis::Hypothesis;
 use crate::{
     Error, Result,
@@ -40,25 +40,27 @@ pub(super) fn raise(error: Error) -> PyErr {
     }
 }
 
-/// Whether an error only discards the example.
-pub(super) fn is_rejection(py: Python<'_>, error: &Error) -> bool {
-    error.is_rejection()
-        || error.downcast_ref::<PyErr>().is_some_and(|error| error.is_instance_of::<UnsatisfiedAssumption>(py))
-}
-
 /// Runs a generator on the source that `data` stands for.
-fn with_source<T>(data: &Bound<'_, PyAny>, run: impl FnOnce(&mut dyn Source) -> Result<T>) -> PyResult<T> {
+fn with_source<T>(
+    data: &Bound<'_, PyAny>,
+    run: impl FnOnce(&mut dyn Source) -> Result<T>,
+) -> PyResult<T> {
     if !data.is_none() {
         return run(&mut Hypothesis::new(data)).map_err(raise);
     }
     if !LENT.is_set() {
-        return Err(InvalidArgument::new_err("`draw` was called after its example was made; draw inside the composite function"));
+        return Err(InvalidArgument::new_err(
+            "`draw` was called after its example was made; draw inside the composite function",
+        ));
     }
     LENT.with(run).map_err(raise)
 }
 
 /// Calls a Python strategy on a source.
-pub(super) fn draw_from<'py>(source: &mut dyn Source, make: &Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
+pub(super) fn draw_from<'py>(
+    source: &mut dyn Source,
+    make: &Bound<'py, PyAny>,
+) -> Result<Bound<'py, PyAny>> {
     let py = make.py();
     Ok(match Hypothesis::of(source) {
         Some(hypothesis) => make.call1((hypothesis.data(py),)),
@@ -69,24 +71,35 @@ pub(super) fn draw_from<'py>(source: &mut dyn Source, make: &Bound<'py, PyAny>) 
 /// Calls a strategy under our engine, as one group of choices.
 #[pyfunction]
 fn span<'py>(make: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-    with_source(&make.py().None().into_bound(make.py()), |source| source.span(|source| draw_from(source, make)))
+    with_source(&make.py().None().into_bound(make.py()), |source| {
+        source.span(|source| draw_from(source, make))
+    })
 }
 
-type Make = dyn for<'py> Fn(Python<'py>, &mut dyn Source) -> Result<Bound<'py, PyAny>> + Send + Sync;
+type Make =
+    dyn for<'py> Fn(Python<'py>, &mut dyn Source) -> Result<Bound<'py, PyAny>> + Send + Sync;
 
 /// One strategy with its arguments checked.
 #[pyclass(frozen, module = "xpcheck._native")]
 pub(super) struct Maker(Box<Make>);
 
 impl Maker {
-    fn new(make: impl for<'py> Fn(Python<'py>, &mut dyn Source) -> Result<Bound<'py, PyAny>> + Send + Sync + 'static) -> Self {
+    fn new(
+        make: impl for<'py> Fn(Python<'py>, &mut dyn Source) -> Result<Bound<'py, PyAny>>
+        + Send
+        + Sync
+        + 'static,
+    ) -> Self {
         Self(Box::new(make))
     }
 
     /// Wraps a cheap generator. One example shows at once whether its constraints can be met.
     fn of<G: Generate + Send + Sync + 'static>(
         generator: G,
-        convert: impl for<'py> Fn(Python<'py>, G::Value) -> PyResult<Bound<'py, PyAny>> + Send + Sync + 'static,
+        convert: impl for<'py> Fn(Python<'py>, G::Value) -> PyResult<Bound<'py, PyAny>>
+        + Send
+        + Sync
+        + 'static,
     ) -> PyResult<Self> {
         generator.example(0).map_err(raise)?;
         Ok(Self::new(move |py, source| Ok(convert(py, generator.generate(source)?)?)))

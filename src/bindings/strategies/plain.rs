@@ -30,7 +30,10 @@ impl Span {
     }
 }
 
-fn tuple<'py, T: IntoPyObject<'py> + Copy>(py: Python<'py>, items: &[T]) -> PyResult<Bound<'py, PyAny>> {
+fn tuple<'py, T: IntoPyObject<'py> + Copy>(
+    py: Python<'py>,
+    items: &[T],
+) -> PyResult<Bound<'py, PyAny>> {
     Ok(PyTuple::new(py, items.iter().copied())?.into_any())
 }
 
@@ -39,7 +42,8 @@ fn shape(py: Python<'_>, shape: Shape) -> PyResult<Bound<'_, PyAny>> {
 }
 
 fn shapes(py: Python<'_>, shapes: BroadcastShapes) -> PyResult<Bound<'_, PyAny>> {
-    let inputs: PyResult<Vec<_>> = shapes.input_shapes.into_iter().map(|input| shape(py, input)).collect();
+    let inputs: PyResult<Vec<_>> =
+        shapes.input_shapes.into_iter().map(|input| shape(py, input)).collect();
     (PyTuple::new(py, inputs?)?, shape(py, shapes.result_shape)?).into_bound_py_any(py)
 }
 
@@ -61,19 +65,38 @@ fn reshape_targets(base: Vec<usize>, dims: Span) -> PyResult<Maker> {
 }
 
 #[pyfunction]
-fn broadcastable_shapes(base: Vec<usize>, dims: Span, sides: Span, one_way: bool) -> PyResult<Maker> {
-    Maker::of(strategies::broadcastable_shapes(base).dims(dims.range()).sides(sides.range()).one_way(one_way), shape)
+fn broadcastable_shapes(
+    base: Vec<usize>,
+    dims: Span,
+    sides: Span,
+    one_way: bool,
+) -> PyResult<Maker> {
+    Maker::of(
+        strategies::broadcastable_shapes(base)
+            .dims(dims.range())
+            .sides(sides.range())
+            .one_way(one_way),
+        shape,
+    )
 }
 
 #[pyfunction]
-fn mutually_broadcastable_shapes(count: usize, base: Vec<usize>, dims: Span, sides: Span) -> PyResult<Maker> {
+fn mutually_broadcastable_shapes(
+    count: usize,
+    base: Vec<usize>,
+    dims: Span,
+    sides: Span,
+) -> PyResult<Maker> {
     let strategy = strategies::mutually_broadcastable_shapes(count).base_shape(base);
     Maker::of(strategy.dims(dims.range()).sides(sides.range()), shapes)
 }
 
 #[pyfunction]
 fn signature_shapes(signature: &str, dims: Span, sides: Span) -> PyResult<Maker> {
-    Maker::of(strategies::signature_shapes(signature).dims(dims.range()).sides(sides.range()), shapes)
+    Maker::of(
+        strategies::signature_shapes(signature).dims(dims.range()).sides(sides.range()),
+        shapes,
+    )
 }
 
 #[pyfunction]
@@ -97,7 +120,12 @@ fn slices(side: usize) -> PyResult<Maker> {
 }
 
 #[pyfunction]
-fn indices(base: Vec<usize>, dims: Span, allow_newaxis: bool, allow_ellipsis: bool) -> PyResult<Maker> {
+fn indices(
+    base: Vec<usize>,
+    dims: Span,
+    allow_newaxis: bool,
+    allow_ellipsis: bool,
+) -> PyResult<Maker> {
     let indices = strategies::indices(base).dims(dims.range());
     Maker::of(indices.allow_newaxis(allow_newaxis).allow_ellipsis(allow_ellipsis), |py, index| {
         let item = |item: &IndexItem| match item {

@@ -34,7 +34,7 @@ pub struct Shrinker {
 }
 
 /// Runs a generator on a source.
-type Run<'a, T> = &'a dyn Fn(&mut dyn Source) -> Result<T>;
+pub(super) type Run<'a, T> = &'a dyn Fn(&mut dyn Source) -> Result<T>;
 
 impl Shrinker {
     /// Starts from the example that [`Fresh`](super::Fresh) gives for a seed.

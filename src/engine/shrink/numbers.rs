@@ -53,8 +53,13 @@ impl Search {
         if distance > 16 * COMMON_MULTIPLE {
             distance = self.descend(distance, COMMON_MULTIPLE, &put_at).await?;
         }
-        distance = if distance > 2 * COMMON_MULTIPLE && !self.put(distance - COMMON_MULTIPLE, &put_at).await? {
-            bisect(distance - COMMON_MULTIPLE, distance, async |lower| self.put(lower, &put_at).await).await?
+        distance = if distance > 2 * COMMON_MULTIPLE
+            && !self.put(distance - COMMON_MULTIPLE, &put_at).await?
+        {
+            bisect(distance - COMMON_MULTIPLE, distance, async |lower| {
+                self.put(lower, &put_at).await
+            })
+            .await?
         } else {
             self.descend(distance, 1, &put_at).await?
         };
@@ -76,7 +81,10 @@ impl Search {
         let most = u128::from((count - 1).checked_ilog2().map_or(0, |bits| bits + 1)) + 1;
         let bits = bisect(0, most, async |bits| self.put(nth(1 << (bits - 1)), put).await).await?;
         let fails = if bits < most { 1 << (bits - 1) } else { count };
-        Some(nth(bisect((1 << (bits - 1)) / 2, fails, async |lower| self.put(nth(lower), put).await).await?))
+        Some(nth(bisect((1 << (bits - 1)) / 2, fails, async |lower| {
+            self.put(nth(lower), put).await
+        })
+        .await?))
     }
 
     /// Moves a float toward small whole numbers, or else toward few bits and a small exponent.

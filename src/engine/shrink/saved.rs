@@ -31,7 +31,11 @@ struct Saved<Choices> {
 enum SavedChoice {
     Pick(i128),
     /// The elements' bytes in little-endian order, as hexadecimal digits.
-    Block { dtype: DType, shape: Vec<usize>, bytes: String },
+    Block {
+        dtype: DType,
+        shape: Vec<usize>,
+        bytes: String,
+    },
     Open,
     Close,
 }
@@ -60,7 +64,11 @@ impl TryFrom<SavedChoice> for Choice {
             SavedChoice::Block { dtype, shape, bytes } => {
                 let data = Data::from_bytes(dtype, &hex::decode(bytes).map_err(Error::invalid)?)?;
                 let shape = Shape::from(shape);
-                require!(shape.checked_size()? == data.len(), "{} elements do not fill shape {shape}", data.len());
+                require!(
+                    shape.checked_size()? == data.len(),
+                    "{} elements do not fill shape {shape}",
+                    data.len()
+                );
                 Self::Block(Block::new(HostArray::new(shape, data), Domain::of(dtype), false))
             }
             SavedChoice::Open => Self::Open,
@@ -78,8 +86,12 @@ impl Shrinker {
 
     /// Starts from a saved example. If the generator has changed, from the nearest one it can make.
     pub(crate) fn load<T>(text: &str, generate: Run<'_, T>) -> Result<Self> {
-        let Saved::<serde::de::IgnoredAny> { format, .. } = serde_json::from_str(text).map_err(Error::invalid)?;
-        require!(format <= FORMAT, "it has format {format}, and this xpcheck reads format {FORMAT}");
+        let Saved::<serde::de::IgnoredAny> { format, .. } =
+            serde_json::from_str(text).map_err(Error::invalid)?;
+        require!(
+            format <= FORMAT,
+            "it has format {format}, and this xpcheck reads format {FORMAT}"
+        );
         let saved: Saved<Vec<SavedChoice>> = serde_json::from_str(text).map_err(Error::invalid)?;
         let choices = saved.choices.into_iter().map(Choice::try_from).collect::<Result<_>>()?;
         let script = Recording { choices, ..Recording::default() };

@@ -9,6 +9,7 @@ mod sample;
 use rand::RngExt;
 
 use self::{condition::Condition, sample::Sampler};
+use super::Given;
 use crate::{
     DType, HostArray, Result, Scalar, Shape,
     array::{Data, Matrix},
@@ -30,14 +31,21 @@ use crate::{
 /// assert!(b == c && a > 0.0 && a * d > b * c);
 /// # Ok::<(), xpcheck::Error>(())
 /// ```
-pub fn matrices(dtype: DType, shape: impl Into<Shape>) -> Matrices {
-    Matrices { dtype, shape: shape.into(), constraints: MatrixConstraints::default() }
+pub fn matrices(dtype: impl Into<Given<DType>>, shape: impl Into<Given<Shape>>) -> Matrices {
+    Matrices { dtype: dtype.into(), shape: shape.into(), constraints: MatrixConstraints::default() }
 }
 
 /// The strategy of [`matrices`].
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct Matrices {
+    dtype: Given<DType>,
+    shape: Given<Shape>,
+    constraints: MatrixConstraints,
+}
+
+/// [`Matrices`] once the dtype and the shape are drawn.
+struct Stack {
     dtype: DType,
     shape: Shape,
     constraints: MatrixConstraints,
@@ -45,6 +53,7 @@ pub struct Matrices {
 
 /// What [`Matrices`] must satisfy. Each field is set by the method of its name.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[cfg_attr(feature = "bindings", derive(pyo3::FromPyObject), pyo3(from_item_all))]
 #[allow(missing_docs)]
 pub struct MatrixConstraints {
     pub symmetric: bool,
@@ -115,12 +124,9 @@ impl Matrices {
     pub fn constraints(self, constraints: MatrixConstraints) -> Self {
         Self { constraints, ..self }
     }
+}
 
-    /// An error if no matrix meets the constraints.
-    pub fn validate(&self) -> Result<()> {
-        self.plan().map(drop)
-    }
-
+impl Stack {
     fn plan(&self) -> Result<(Structure, Option<Condition>)> {
         let (Self { dtype, shape, .. }, wanted) = (self, self.constraints);
         require!(shape.len() >= 2, "shape {shape} holds no matrix; give it at least two axes");
@@ -218,6 +224,13 @@ impl Structure {
 impl Generate for Matrices {
     type Value = HostArray;
 
+    fn generate(&self, source: &mut dyn Source) -> Result<HostArray> {
+        let (dtype, shape) = (self.dtype.draw(source)?, self.shape.draw(source)?);
+        Stack { dtype, shape, constraints: self.constraints }.generate(source)
+    }
+}
+
+impl Stack {
     fn generate(&self, source: &mut dyn Source) -> Result<HostArray> {
         let ((structure, condition), shape) = (self.plan()?, self.shape.clone());
         let (rows, cols) = self.sides();
