@@ -5,7 +5,8 @@
 
 use super::examine::{Examination, Observation, Subject, Symptom};
 use crate::{
-    DTypeSet, HostArray, Layout, Result,
+    DTypeSet, HostArray, Layout, Result, Scalar,
+    array::Value,
     ops::Op,
     report::Case,
     runtime::{Mode, Out},
@@ -110,9 +111,10 @@ fn shows(observation: &Observation, symptom: &Symptom) -> bool {
 /// except in ops that take any dtype.
 fn family(op: &Op, case: &Case) -> &'static str {
     let dtypes = case.dtypes();
+    let is_complex = |value: &Value| matches!(value, Value::Scalar(Scalar::Complex(_)));
     if dtypes.is_empty() || DTypeSet::STANDARD.without(op.dtypes).is_empty() {
         ""
-    } else if dtypes.iter().any(|dtype| dtype.is_complex()) {
+    } else if dtypes.iter().any(|dtype| dtype.is_complex()) || case.call.values().any(is_complex) {
         "complex"
     } else if dtypes.iter().any(|dtype| dtype.is_floating()) {
         "real"

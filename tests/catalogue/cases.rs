@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use xpcheck::{
-    DType, DTypeSet, Layout,
+    DType, DTypeSet, HostArray, Layout, Scalar,
     array::Call,
     engine::Fresh,
     ops::{self, Op, Scope, Version},
-    verdict::Expected,
+    verdict::{Accept, Expected, judge},
 };
 
 fn calls<'a>(op: &'a Op, scope: &'a Scope, count: u64) -> impl Iterator<Item = Call> + 'a {
@@ -76,4 +76,28 @@ fn a_pool_repeats_structures_with_fresh_values() {
     }
     assert!((30..=64).contains(&structures.len()), "{}", structures.len());
     assert!(values.len() > 400);
+}
+
+#[test]
+fn the_screen_agrees_with_high_precision() {
+    let scope = Scope { dtypes: DType::Complex128.into(), max_size: 4, ..Scope::default() };
+    let elementwise = ops::catalogue().iter().filter(|op| op.chapter == "Elementwise functions");
+    for op in elementwise.filter(|op| op.fits(&scope)) {
+        for call in calls(op, &scope, 150) {
+            let expected = op.expected(&call, &scope);
+            let array = expected.arrays()[0];
+            let centers = (0..array.shape.size()).map(|position| match array.accept(position) {
+                Accept::Within { center, .. } => Some(Scalar::from(center)),
+                _ => None,
+            });
+            let Some(centers) = centers.collect::<Option<Vec<_>>>() else { continue };
+            let dtype = array.dtypes.iter().next().unwrap();
+            let judgement = judge(
+                &expected,
+                &HostArray::from_scalars(dtype, array.shape.clone(), centers).into(),
+            );
+            let close = op.name == "pow" || judgement.worst_ulps <= Some(6.0);
+            assert!(close && judgement.unjudged == 0, "{call:?}: {judgement:?}");
+        }
+    }
 }

@@ -88,20 +88,20 @@ fn accuracy_is_sixteen_units_in_the_last_place() {
     let off = |ulps: f64| truth + ulps * f64::EPSILON / 2.0;
     assert_rule(("log1p", Float64, &[-0.4142]), &[truth, off(16.0)], (off(17.0), Accuracy, ""));
     let tiny = z(3e-17, 2e-17);
-    assert_rule(("log1p", Complex128, &[tiny]), &[tiny], (z(0.0, 2e-17), Accuracy, "complex"));
+    assert_rule(("log1p", Complex128, &[tiny]), &[tiny], (z(0.0, 2e-17), Accuracy, ""));
     // The screen alone would reject this: high precision has the last word.
     let near = [z(2.0 + 30.0 * f64::EPSILON, 1.0)];
-    assert_rule(("sqrt", Complex128, &[z(3.0, 4.0)]), &near, (z(2.0, 1.0001), Accuracy, "complex"));
+    assert_rule(("sqrt", Complex128, &[z(3.0, 4.0)]), &near, (z(2.0, 1.0001), Accuracy, ""));
 }
 
 #[test]
 fn complex_special_cases_and_branch_cuts() {
-    let (cut, wild) = ("complex-branch-cut", "complex-infinite-input");
+    let (cut, wild) = ("branch-cut", "infinite-input");
     let rule = |op, x, right, wrong| assert_rule((op, Complex128, &[x]), &[right], wrong);
     rule("sqrt", z(-9.0, -0.0), z(0.0, -3.0), (z(0.0, 3.0), VALUE, cut));
     rule("log", z(-1.0, -0.0), z(0.0, -PI), (z(0.0, PI), VALUE, cut));
-    rule("sqrt", z(NAN, -INF), z(INF, -INF), (z(NAN, NAN), VALUE, "complex-nan-input"));
-    rule("exp", z(-INF, 2.0), z(-0.0, 0.0), (z(0.0, 0.0), ZeroSign, "complex"));
+    rule("sqrt", z(NAN, -INF), z(INF, -INF), (z(NAN, NAN), VALUE, "nan-input"));
+    rule("exp", z(-INF, 2.0), z(-0.0, 0.0), (z(0.0, 0.0), ZeroSign, ""));
     rule("cosh", z(-INF, 1.0), z(INF, -INF), (z(INF, INF), VALUE, wild));
     rule("sin", z(1.0, -INF), z(INF, -INF), (z(NAN, NAN), VALUE, wild));
     rule("atan", z(INF, -1.0), z(FRAC_PI_2, -0.0), (z(0.0, 0.0), Accuracy, wild));
@@ -109,9 +109,9 @@ fn complex_special_cases_and_branch_cuts() {
 
 #[test]
 fn integers_are_exact_until_they_overflow() {
-    assert_rule(("bitwise_right_shift", Int8, &[-8, 7]), &[-1], (0, VALUE, "integer"));
+    assert_rule(("bitwise_right_shift", Int8, &[-8, 7]), &[-1], (0, VALUE, ""));
     assert_rule(("bitwise_right_shift", Int8, &[-8, 9]), &[-1], (-4, VALUE, "shift-past-width"));
-    assert_rule(("pow", Int64, &[-1, i64::MAX]), &[-1], (1, VALUE, "integer"));
+    assert_rule(("pow", Int64, &[-1, i64::MAX]), &[-1], (1, VALUE, ""));
     for (op, y) in [("add", 100), ("floor_divide", 0), ("pow", -1), ("bitwise_left_shift", 1)] {
         let expected = expected(op, [lone(Int8, 100), lone(Int8, y)]);
         assert!(expected.allows_raising(), "{op}");

@@ -13,7 +13,7 @@ pub use axes::*;
 pub use contents::*;
 pub use operands::{any_array, array, laid_out, ordinary, promoted, related, scalar, uniform};
 pub(super) use pool::Pooled;
-pub use shapes::{broadcastable, shape, side};
+pub use shapes::{broadcastable, shape, shape_with, side};
 
 use super::Scope;
 use crate::{

@@ -23,12 +23,22 @@ pub fn shape(
     scope: &Scope,
     ndims: RangeInclusive<usize>,
 ) -> Result<Shape> {
-    let (min, max) = ndims.into_inner();
+    let (min, max) = (*ndims.start(), *ndims.end());
+    shape_with(source, scope, ndims, |rng| sample_shape(rng, min, max, scope.shape_pool.is_some()))
+}
+
+/// A shape from your own distribution, cut to the scope's size. It shrinks as [`shape`] does.
+pub fn shape_with(
+    source: &mut dyn Source,
+    scope: &Scope,
+    ndims: RangeInclusive<usize>,
+    sample: impl Fn(&mut Rng) -> Vec<usize>,
+) -> Result<Shape> {
     source.span(|source| {
         // The sides are sampled together, and drawn one by one so that each shrinks by itself.
         let mut plan = Vec::new();
-        let ndim = source.integer_with(min..=max, |rng| {
-            plan = sample_shape(rng, min, max, scope.shape_pool.is_some());
+        let ndim = source.integer_with(ndims, |rng| {
+            plan = sample(rng);
             plan.len()
         })?;
         let (mut shape, mut room) = (Shape::default(), scope.max_size.max(1));

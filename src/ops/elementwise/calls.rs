@@ -11,6 +11,7 @@ use crate::{
     array::{Call, Data, Kind, Value},
     engine::{Domain, Rng, Source},
     ops::{Op, Scope, cases},
+    strategies::Profile,
 };
 
 /// How a function is called.
@@ -34,8 +35,19 @@ pub fn generate(
 ) -> Result<Call> {
     let too_new = if scope.since(function.real_since) { DTypeSet::EMPTY } else { cases::REALS };
     let dtype = cases::dtype(source, scope, function.dtypes.without(too_new))?;
-    let shape = cases::shape(source, scope, 0..=4)?;
-    let mut maker = Maker { source, function, scope, dtype, shape };
+    let short_cuts = match function.second {
+        _ if function.arity != 2 => 0,
+        Second::Exponent => 12,
+        _ => 3,
+    };
+    let focuses = [Focus::None, Focus::SpecialCases, Focus::ShortCuts, Focus::Quotients];
+    let quotients = if function.second == Second::Divisor { 6 } else { 0 };
+    let focus = focuses[source.weighted(&[25, 3, short_cuts, quotients])?];
+    let shape = match focus {
+        Focus::None => cases::shape(source, scope, 0..=4)?,
+        _ => cases::shape_with(source, scope, 0..=4, |rng| vec![rng.random_range(32..300)])?,
+    };
+    let mut maker = Maker { source, function, scope, focus, dtype, shape };
     Ok(match (form, function.arity) {
         (Form::Clip, _) => maker.clip(call)?,
         (_, 1) => {
@@ -53,11 +65,25 @@ pub fn generate(
     })
 }
 
+/// Combinations that independent draws would seldom reach. A focus changes only how likely
+/// values are, never which choices are made, so that a case keeps its values as it shrinks.
+#[derive(Clone, Copy, PartialEq)]
+enum Focus {
+    None,
+    /// Enough special values in each operand that every pair of them meets.
+    SpecialCases,
+    /// Special values beside a scalar that libraries have a short cut for, as in `x ** 0.5`.
+    ShortCuts,
+    /// Quotients that use every digit of the dtype, or overflow it.
+    Quotients,
+}
+
 /// Makes the operands of one call, of about one dtype and one shape.
 struct Maker<'a> {
     source: &'a mut dyn Source,
     function: &'a Function,
     scope: &'a Scope,
+    focus: Focus,
     dtype: DType,
     shape: Shape,
 }
@@ -66,11 +92,16 @@ impl Maker<'_> {
     /// The left and the right operand.
     fn pair(&mut self, form: Form) -> Result<(Value, Value)> {
         // The weights of two arrays, of a Python scalar on the right, and of one on the left.
+        let arrays = match self.focus {
+            Focus::None => 30,
+            Focus::SpecialCases | Focus::Quotients => 100,
+            Focus::ShortCuts => 1,
+        };
         let weights = match form {
-            Form::Function if self.scope.since(2024) => [15, 3, 2],
+            Form::Function if self.scope.since(2024) => [arrays, 7, 3],
             Form::Function => [1, 0, 0],
             Form::Reflected => [1, 0, 4],
-            _ => [3, 1, 0],
+            _ => [arrays, 10, 0],
         };
         let (dtype, second, in_place) = (self.dtype, self.function.second, form == Form::InPlace);
         let (left, right): (Value, Value) = match self.source.weighted(&weights)? {
@@ -102,6 +133,9 @@ impl Maker<'_> {
         });
         let other = cases::promotable(self.source, self.scope, dtype, partners)?;
         let right_shape = cases::broadcastable(self.source, self.scope, &shape)?;
+        // Libraries are tempted to promote a 0-d array as they do a Python scalar.
+        let lone = self.source.chance(if other == dtype { 0.03 } else { 0.3 })?;
+        let right_shape = if lone { Shape::default() } else { right_shape };
         let left_shape = match self.source.chance(if in_place { 0.0 } else { 0.3 })? {
             true => cases::broadcastable(self.source, self.scope, &shape)?,
             false => shape,
@@ -118,7 +152,16 @@ impl Maker<'_> {
 
     fn array(&mut self, dtype: DType, shape: Shape, role: Second) -> Result<HostArray> {
         let (len, function) = (shape.size(), self.function);
+        let focus = self.focus;
         let data = self.source.block(&shape, &Domain::of(dtype), false, &mut |rng| match role {
+            _ if focus == Focus::Quotients => values::division(rng, dtype, len, role),
+            _ if len == 1 && focus == Focus::ShortCuts => {
+                Data::full(dtype, 1, values::short_cut(rng, dtype))
+            }
+            Second::Any | Second::Divisor if focus != Focus::None && !dtype.is_floating() => {
+                Domain::of(dtype).sample_as(Profile::Specials, rng, len)
+            }
+            _ if focus != Focus::None && dtype.is_floating() => values::special(rng, dtype, len),
             _ if len == 1 && dtype.kind() == Kind::Float && rng.random_bool(0.2) => {
                 Data::full(dtype, 1, values::literal(rng).into())
             }
@@ -215,12 +258,13 @@ impl Maker<'_> {
 fn integers(rng: &mut Rng, dtype: DType, len: usize, role: Second, second: Second) -> Data {
     let (bits, (min, _)) = (i128::from(dtype.bits()), dtype.integer_range().unwrap_or_default());
     let range = match (role, second, rng.random_range(0..10)) {
-        (Second::Shift, _, 0..7) => 0..=bits - 1,
+        (Second::Shift, _, 0..2) => 0..=4,
+        (Second::Shift, _, 2..7) => 0..=bits - 1,
         (Second::Shift, _, 7) => bits - 2..=bits + 1,
         (Second::Exponent, _, 0..5) => 0..=4,
         (Second::Exponent, _, 5..9) => 0..=bits + 2,
         // Powers and shifts of most integers overflow, and would go unjudged.
-        (Second::Any, Second::Exponent, 0..6) | (Second::Any, Second::Shift, 0..3) => {
+        (Second::Any, Second::Exponent, 0..6) | (Second::Any, Second::Shift, 0..5) => {
             min.max(-3)..=3
         }
         _ => return Domain::of(dtype).sample(rng, len),

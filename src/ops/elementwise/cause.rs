@@ -9,7 +9,7 @@ use super::function::{Context, Rule, Second};
 use crate::{DTypeSet, Scalar, array::Value, verdict::FindingKind};
 
 /// The result belongs to the other side of a branch cut.
-pub const BRANCH_CUT: &str = "complex-branch-cut";
+pub const BRANCH_CUT: &str = "branch-cut";
 
 /// The cause of a wrong dtype.
 pub fn of_dtype(arguments: &[&Value]) -> &'static str {
@@ -35,27 +35,25 @@ pub fn of_element(
     let dtype = context.dtype;
     if !dtype.is_floating() {
         let wide = second == Second::Shift && operands[1].to_int() >= dtype.bits().into();
-        return if wide { "shift-past-width" } else { "integer" };
+        return if wide { "shift-past-width" } else { "" };
     }
-    let pick = |real, complex| if dtype.is_complex() { complex } else { real };
-    let any =
-        |test: fn(Complex64) -> bool| operands.iter().any(|operand| test(operand.to_complex()));
+    let any = |test: fn(Complex64) -> bool| operands.iter().any(|it| test(it.to_complex()));
     if rule(operands, context).miss(got) == Some(FindingKind::ZeroSign) {
-        pick("", "complex")
+        ""
     } else if any(Complex64::is_nan) {
-        pick("nan-input", "complex-nan-input")
+        "nan-input"
     } else if any(Complex64::is_infinite) {
-        pick("infinite-input", "complex-infinite-input")
+        "infinite-input"
     } else if dtype.is_complex() && crosses_cut(operands, got, rule, context) {
         BRANCH_CUT
     } else if !dtype.is_complex() && any(|operand| operand.re == 0.0) && operands.len() < 3 {
         "zero-input"
     } else if !got.to_complex().is_finite() {
-        pick("non-finite-result", "complex-non-finite-result")
+        "non-finite-result"
     } else if DTypeSet::HALF.contains(dtype) {
         "half-precision"
     } else {
-        pick("", "complex")
+        ""
     }
 }
 

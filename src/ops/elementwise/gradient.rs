@@ -36,6 +36,10 @@ pub fn expected(function: &Function, form: Form, call: &Call) -> Option<Expected
     let terms: Vec<_> =
         points.map(|point| terms(slopes, point, function.arity, open_ends)).collect();
 
+    if terms.iter().flatten().all(|(_, scale)| scale.is_nan()) {
+        return None;
+    }
+
     let gradients = arrays.iter().map(|&array| {
         let is_it = |given: &crate::HostArray| std::ptr::eq(given, array);
         let place = arguments.iter().position(|argument| argument.as_array().is_some_and(is_it))?;

@@ -5,10 +5,13 @@ use std::f64::consts::{FRAC_PI_2, LN_2, SQRT_2, TAU};
 use num_complex::Complex64;
 use rand::{RngExt, seq::IndexedRandom};
 
+use self::Style::{Any, Interval, Landmark, Mixed, Scaled, Special};
+use super::function::Second;
 use crate::{
     DType, Scalar,
     array::{Data, FloatInfo},
     engine::{Domain, Rng},
+    strategies::Profile,
 };
 
 /// Every class of value that a special case names. Libraries also have short cuts for these.
@@ -28,9 +31,17 @@ enum Style {
 
 /// The elements of one operand. `interval` holds the function's ordinary arguments.
 pub fn sample(rng: &mut Rng, dtype: DType, len: usize, interval: (f64, f64)) -> Data {
-    use Style::{Any, Interval, Landmark, Mixed, Scaled, Special};
     let styles = [Any, Any, Any, Special, Special, Interval, Interval, Landmark, Scaled, Mixed];
     let style = styles[rng.random_range(0..styles.len())];
+    styled(rng, style, dtype, len, interval)
+}
+
+/// Elements whose parts are each one of the values that special cases name.
+pub fn special(rng: &mut Rng, dtype: DType, len: usize) -> Data {
+    styled(rng, Special, dtype, len, (0.0, 0.0))
+}
+
+fn styled(rng: &mut Rng, style: Style, dtype: DType, len: usize, interval: (f64, f64)) -> Data {
     let info = match (dtype.float_info(), style) {
         (None, _) | (_, Any) => return Domain::of(dtype).sample(rng, len),
         (Some(info), _) => info,
@@ -56,22 +67,45 @@ pub fn literal(rng: &mut Rng) -> f64 {
     if rng.random_bool(0.3) { -size } else { size }
 }
 
+/// A scalar operand that turns a power, a product or a quotient into a cheaper operation.
+pub fn short_cut(rng: &mut Rng, dtype: DType) -> Scalar {
+    if !dtype.is_floating() {
+        return Scalar::Int([0, 1, 2, 2, 3, 4, 64, -1, -2][rng.random_range(0..9)]);
+    }
+    Scalar::Float([0.5, 0.5, 0.5, -0.5, 0.0, -0.0, 1.0, -1.0, 2.0, -2.0][rng.random_range(0..10)])
+}
+
+/// Divisors, or dividends whose quotients by those are about as long as the dtype's precision.
+/// A third of them have any exponent.
+pub fn division(rng: &mut Rng, dtype: DType, len: usize, role: Second) -> Data {
+    let mut data = Domain::of(dtype).sample_as(Profile::EveryExponent, rng, len);
+    let Some(FloatInfo { precision: digits, .. }) = dtype.float_info() else { return data };
+    for position in 0..len {
+        let power = if role == Second::Divisor { 0 } else { digits - rng.random_range(0..4) };
+        let size = rng.random_range(1.0..4.0) * f64::from(power).exp2();
+        if rng.random_ratio(2, 3) {
+            data.set(position, Scalar::Float(if rng.random_ratio(1, 4) { -size } else { size }));
+        }
+    }
+    data
+}
+
 fn part(rng: &mut Rng, style: Style, info: &FloatInfo, (low, high): (f64, f64)) -> f64 {
     let size = match style {
-        Style::Any | Style::Interval => return low + (high - low) * rng.random::<f64>(),
-        Style::Mixed => {
-            let style = [Style::Special, Style::Interval, Style::Landmark, Style::Scaled];
+        Any | Interval => return low + (high - low) * rng.random::<f64>(),
+        Mixed => {
+            let style = [Special, Interval, Landmark, Scaled];
             let style = style[rng.random_range(0..style.len())];
             return part(rng, style, info, (low, high));
         }
-        Style::Special => *SPECIAL.choose(rng).unwrap_or(&0.0),
-        Style::Landmark => {
+        Special => *SPECIAL.choose(rng).unwrap_or(&0.0),
+        Landmark => {
             // Exactly there, or off by anything from one place in the last digit to a quarter.
             let distance = info.eps * f64::from(rng.random_range(0..2 * info.precision) / 2).exp2();
             let offset = if rng.random_bool(0.3) { 0.0 } else { rng.random::<f64>() - 0.5 };
             landmark(rng, info) * (1.0 + distance * offset * 0.5)
         }
-        Style::Scaled => {
+        Scaled => {
             // Between the values that vanish beside 1 and those beside which 1 vanishes.
             let reach = f64::from(info.precision + 8);
             (reach * (2.0 * rng.random::<f64>() - 1.0)).exp2()

@@ -186,16 +186,19 @@ pub fn pow(x: Complex64, y: Complex64, context: &Context) -> Accept {
     if ulps * context.info.eps > 0.125 {
         return Accept::Unspecified;
     }
-    near(evaluate!(context, power(x, y)), ulps, context)
+    let power = evaluate!(context, power(x, y));
+    // A negative power may be the reciprocal of one that overflowed.
+    let underflows = power.norm() < context.info.smallest_normal;
+    if underflows { Accept::Unspecified } else { near(power, ulps, context) }
 }
 
-/// `z / abs(z)`, which the standard leaves open once `abs(z)` is infinite.
+/// `z / abs(z)`, which the standard leaves open once `abs(z)` is infinite or subnormal.
 pub fn sign(z: Complex64, context: &Context) -> Accept {
     if z.is_nan() {
         Accept::exactly(NAN)
     } else if z == Complex64::ZERO {
         Accept::Equal(z.into())
-    } else if z.norm() >= context.info.max {
+    } else if !(context.info.smallest_normal..context.info.max).contains(&z.norm()) {
         Accept::Unspecified
     } else {
         near(evaluate!(context, direction(z)), MAX_ULPS, context)
