@@ -4,6 +4,15 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from xpcheck._bench import bench, coverage
+from xpcheck._extend import (
+    Array,
+    ArrayLike,
+    OutArray,
+    bind_op,
+    load_plugin,
+    register_backend,
+    register_op,
+)
 from xpcheck._fuzz import Report, fuzz
 from xpcheck._native import __version__
 
@@ -14,14 +23,18 @@ if TYPE_CHECKING:
     from xpcheck._strategy import Draw, Strategy, composite, integers, just, sampled_from, tuples
 
 __all__ = [
+    "Array",
+    "ArrayLike",
     "Comparison",
     "Draw",
     "Mismatch",
     "Namespace",
+    "OutArray",
     "Report",
     "Strategy",
     "__version__",
     "bench",
+    "bind_op",
     "compare",
     "composite",
     "coverage",
@@ -30,7 +43,10 @@ __all__ = [
     "given",
     "integers",
     "just",
+    "load_plugin",
     "make_strategies_namespace",
+    "register_backend",
+    "register_op",
     "sampled_from",
     "strategies_namespace",
     "tuples",

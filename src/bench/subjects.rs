@@ -28,7 +28,7 @@ impl Subjects {
         options: Options,
     ) -> Result<Self> {
         require!(options.threads != Some(0), "threads is 0; allow at least one");
-        let ops = select_ops(ops::catalogue(), ops)?;
+        let ops = select_ops(&ops::all(), ops)?;
         let default = ["ndarray".into()];
         let names = if backends.is_empty() { &default } else { backends };
         let backends =

@@ -55,6 +55,7 @@ fn settings(json: &str, file: Option<PathBuf>) -> Result<Settings> {
         );
         settings = settings.or(one);
     }
+    settings.plugins.extend(crate::backends::python::plugins()?);
     Ok(settings.or(file.as_deref().map(Settings::read).transpose()?.unwrap_or_default()))
 }
 

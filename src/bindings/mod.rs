@@ -2,9 +2,11 @@
 
 mod bench;
 mod compare;
-mod fuzz;
 mod search;
 mod strategies;
+mod extend;
+mod fuzz;
+mod own_cases;
 
 use pyo3::prelude::*;
 
@@ -12,6 +14,7 @@ use pyo3::prelude::*;
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     bench::register(module)?;
+    extend::register(module)?;
     fuzz::register(module)?;
     compare::register(module)?;
     search::register(module)?;

@@ -110,7 +110,7 @@ impl Check {
     pub fn run(&self) -> Result<Report> {
         let known =
             Settings { known: self.known.clone(), ..Settings::default() }.known_findings()?;
-        let mut all = ops::catalogue().to_vec();
+        let mut all = ops::all();
         all.retain(|op| self.own_ops.iter().all(|own| own.name != op.name));
         all.extend(self.own_ops.iter().cloned());
         let mut ops = select_ops(&all, &self.patterns)?;

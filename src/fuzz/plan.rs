@@ -67,12 +67,11 @@ impl<'a> Plan<'a> {
         );
         let known = settings.known_findings()?;
         load_plugins(&settings.plugins)?;
-        let ops = select_ops(ops::catalogue(), &settings.ops).map_err(|error| {
-            match &settings.ops_place {
+        let ops =
+            select_ops(&ops::all(), &settings.ops).map_err(|error| match &settings.ops_place {
                 Some(place) => Error::invalid(format_args!("{place}: {error}")),
                 None => error,
-            }
-        })?;
+            })?;
         let in_shard =
             |(place, _): &(usize, _)| settings.shard.is_none_or(|shard| shard.holds(*place));
         let ops = ops.into_iter().enumerate().filter(in_shard).map(|(_, op)| op.name).collect();

@@ -28,7 +28,7 @@ mod sorting;
 mod statistical;
 mod utility;
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex};
 
 pub use op::{Op, Param, ParamKind};
 pub use scope::{DefaultDtypes, Scope, Version};
@@ -73,7 +73,27 @@ pub fn catalogue() -> &'static [Op] {
     &CATALOGUE
 }
 
-/// The built-in op with this name or alias.
+static REGISTERED: Mutex<Vec<&'static Op>> = Mutex::new(Vec::new());
+
+/// Adds an op of your own for the life of this process, in place of any of yours of that name.
+pub fn register(mut op: Op) -> crate::Result<()> {
+    let is_taken = catalogue().iter().any(|known| known.is_named(&op.name));
+    crate::error::require!(!is_taken, "{:?} is a built-in op; give yours another name", op.name);
+    op.chapter = "Registered ops".into();
+    let mut registered = REGISTERED.lock().expect("no panic under the lock");
+    registered.retain(|known| known.name != op.name);
+    registered.push(Box::leak(Box::new(op)));
+    Ok(())
+}
+
+/// The built-in ops, and then the registered ones.
+pub fn all() -> Vec<Op> {
+    let registered = REGISTERED.lock().expect("no panic under the lock");
+    catalogue().iter().chain(registered.iter().copied()).cloned().collect()
+}
+
+/// The built-in or registered op with this name or alias.
 pub fn find(name: &str) -> Option<&'static Op> {
-    catalogue().iter().find(|op| op.is_named(name))
+    let registered = REGISTERED.lock().expect("no panic under the lock");
+    catalogue().iter().chain(registered.iter().copied()).find(|op| op.is_named(name))
 }

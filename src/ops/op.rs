@@ -172,9 +172,14 @@ impl Op {
         Call::new(&*self.name)
     }
 
+    /// Its name, and then its aliases.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.name).chain(&self.aliases).map(String::as_str)
+    }
+
     /// Whether it goes by this name.
     pub fn is_named(&self, name: &str) -> bool {
-        self.name == name || self.aliases.iter().any(|alias| alias == name)
+        self.names().any(|known| known == name)
     }
 
     /// Whether it has an `out` parameter.

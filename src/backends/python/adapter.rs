@@ -50,6 +50,8 @@ pub struct Adapter {
     pub arrays: Option<String>,
     /// The command that installs the library.
     pub install: String,
+    /// An expression for the version, if that is not `__version__`.
+    pub version: Option<String>,
     /// Statements that run after the import.
     pub setup: String,
     /// Statements that change global settings, and so run only in xpcheck's own processes.
@@ -60,7 +62,7 @@ pub struct Adapter {
     pub dtypes: BTreeMap<String, String>,
     /// Expressions for the functions that are not `xp.NAME`. `None` hides a function of that name.
     pub functions: BTreeMap<String, String>,
-    /// The library's names for the standard's keywords.
+    /// The library's names for the standard's keywords, by `keyword` or `function.keyword`.
     pub keywords: BTreeMap<String, String>,
     /// The routes to probe, the fastest first. By default all.
     pub routes: Vec<Route>,
@@ -120,8 +122,11 @@ impl Adapter {
 
     /// The adapter that is written for a module.
     pub(super) fn for_module(module: &str) -> Option<Arc<Self>> {
-        let fits = |it: &Arc<Self>| it.module == module || it.compat.as_deref() == Some(module);
-        Self::all().into_iter().find(fits)
+        Self::all().into_iter().find(|adapter| adapter.covers(module))
+    }
+
+    pub(super) fn covers(&self, module: &str) -> bool {
+        self.module == module || self.compat.as_deref() == Some(module)
     }
 
     /// The adapter for another namespace around a library's arrays, whose type is defined in

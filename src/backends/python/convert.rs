@@ -13,7 +13,7 @@ use pyo3::{
 
 use crate::{
     Result,
-    array::{Scalar, Slice, Value},
+    array::{Call, Scalar, Slice, Value},
 };
 
 impl<'py> IntoPyObject<'py> for Scalar {
@@ -73,6 +73,18 @@ pub fn is_array(object: &Bound<'_, PyAny>) -> PyResult<bool> {
         && has(intern!(py, "shape"))?)
 }
 
+/// An argument that belongs to no library: `None`, a scalar, a string, or a sequence of such.
+pub fn plain_value(object: &Bound<'_, PyAny>) -> PyResult<Value> {
+    let items = || object.try_iter()?.map(|item| plain_value(&item?)).collect::<PyResult<_>>();
+    Ok(match object {
+        _ if object.is_none() => Value::None,
+        _ if object.is_instance_of::<PyString>() => Value::Str(object.extract()?),
+        _ if object.is_instance_of::<PyTuple>() => Value::Tuple(items()?),
+        _ if object.is_instance_of::<PyList>() => Value::List(items()?),
+        _ => Value::Scalar(object.extract()?),
+    })
+}
+
 impl super::Python {
     /// An argument as a Python object.
     pub fn object<'py>(
@@ -101,6 +113,39 @@ impl super::Python {
                 record.into_any()
             }
         })
+    }
+
+    /// The positional and the keyword arguments of a call, under the library's own keywords.
+    pub fn arguments<'py>(
+        &self,
+        py: Python<'py>,
+        call: &Call<Bound<'py, PyAny>>,
+    ) -> Result<(Bound<'py, PyTuple>, Bound<'py, PyDict>)> {
+        let args = call.args.iter().map(|value| self.object(py, value));
+        let keywords = PyDict::new(py);
+        for (name, value) in &call.kwargs {
+            keywords.set_item(self.library().keyword(&call.op, name), self.object(py, value)?)?;
+        }
+        Ok((PyTuple::new(py, args.collect::<Result<Vec<_>>>()?)?, keywords))
+    }
+
+    /// An array of the library from a scalar or nested sequences, by its `asarray`.
+    pub fn convert<'py>(&self, values: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        let keywords = PyDict::new(values.py());
+        if let Some(device) = &self.0.device {
+            keywords.set_item(self.library().keyword("asarray", "device"), device)?;
+        }
+        let array = self.0.asarray.bind(values.py()).call((values,), Some(&keywords))?;
+        // NumPy makes an array of anything, be it of strings or of objects.
+        let dtype = array.getattr("dtype")?;
+        self.dtype_of(&dtype)
+            .ok_or_else(|| PyTypeError::new_err(format!("{dtype} is not numeric")))?;
+        Ok(array)
+    }
+
+    /// A function of `xp` and other arguments, as a function of the others.
+    pub fn with_namespace<'py>(&self, function: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        function.py().import("functools")?.call_method1("partial", (function, &self.library().xp))
     }
 
     /// A result as plain data. An object of no known kind becomes its `repr`.

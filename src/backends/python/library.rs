@@ -112,6 +112,11 @@ impl Library {
         py.eval(&source(expression)?, Some(self.scope.bind(py)), None)
     }
 
+    /// Gives a value a name in the scope.
+    pub fn define(&self, name: &str, value: &Bound<'_, PyAny>) -> PyResult<()> {
+        self.scope.bind(value.py()).set_item(name, value)
+    }
+
     /// Defines one of the adapter's hooks in the scope, if it has that hook.
     pub fn hook(
         &self,
@@ -139,9 +144,29 @@ impl Library {
         function.ok().filter(|function| function.is_callable())
     }
 
-    /// The library's name for one of the standard's keywords.
-    pub fn keyword<'a>(&'a self, name: &'a str) -> &'a str {
-        self.adapter.keywords.get(name).map_or(name, String::as_str)
+    /// The first of several names that the library has a function for, with that function.
+    pub fn function_for<'py, 'a>(
+        &self,
+        py: Python<'py>,
+        mut names: impl Iterator<Item = &'a str>,
+    ) -> Option<(&'a str, Bound<'py, PyAny>)> {
+        names.find_map(|name| Some((name, self.function(py, name)?)))
+    }
+
+    /// The library's name for a keyword of one of the standard's functions.
+    pub fn keyword<'a>(&'a self, function: &str, name: &'a str) -> &'a str {
+        let is_meant = |key: &str| key == name || key.rsplit_once('.') == Some((function, name));
+        self.adapter.keywords.iter().find(|(key, _)| is_meant(key)).map_or(name, |(_, own)| own)
+    }
+
+    /// Whether the adapter is written for this very module, and not just for its arrays.
+    pub fn has_own_adapter(&self) -> bool {
+        self.adapter.covers(&self.module)
+    }
+
+    /// Whether the library goes by a backend's name.
+    pub fn is_named(&self, name: &str) -> bool {
+        self.name == name || (self.has_own_adapter() && self.adapter.name == name)
     }
 }
 

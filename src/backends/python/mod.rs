@@ -6,6 +6,10 @@ mod device;
 mod interpreter;
 mod library;
 #[cfg(feature = "check")]
+mod normalise;
+#[cfg(feature = "check")]
+mod plugins;
+#[cfg(feature = "check")]
 mod reproducer;
 mod routes;
 #[cfg(feature = "check")]
@@ -21,14 +25,18 @@ use pyo3::{
     types::{PyDict, PyTuple},
 };
 
-#[cfg(feature = "check")]
-pub use self::runtime::PythonRuntime;
 pub use self::{
     adapter::{Adapter, Route, Views},
-    convert::is_array,
+    convert::{is_array, plain_value},
     interpreter::{attach, quietly},
 };
 use self::{library::Library, routes::Stored};
+#[cfg(feature = "check")]
+pub use self::{
+    normalise::BoundOp,
+    plugins::{Implementations, load_plugins, note_plugin, plugins},
+    runtime::PythonRuntime,
+};
 use crate::{
     Backend, Error, Result,
     array::{DType, DTypeSet, HostArray, Scalar, View},
@@ -107,7 +115,7 @@ impl Python {
             let keywords = PyDict::new(py);
             keywords.set_item("dtype", &object)?;
             if let Some(device) = &device {
-                keywords.set_item(library.keyword("device"), device)?;
+                keywords.set_item(library.keyword("asarray", "device"), device)?;
             }
             let (object, keywords) = (object.unbind(), keywords.unbind());
             Ok(Some(Stored { object, keywords, route: None, takes_empty: false }))
@@ -175,6 +183,19 @@ impl Python {
             let arguments = PyTuple::new(py, arrays.iter().map(|array| &array.0))?;
             Ok(PyArray(self.required(py, function)?.call1(arguments)?.unbind()))
         })
+    }
+
+    /// A 2×2 array, which shows the type of the library's arrays and what they can do.
+    pub fn sample<'py>(&self, py: Attached<'py>) -> Result<Bound<'py, PyAny>> {
+        let dtype = self.dtypes().iter().min_by_key(|&dtype| dtype != DType::Float32);
+        let dtype = dtype.ok_or_else(|| {
+            Error::backend(format_args!(
+                "no array of any dtype survives a trip through the `asarray` of {}; name a module \
+                 that follows the Array API standard, or register an adapter",
+                self.name()
+            ))
+        })?;
+        self.contiguous(py, HostArray::full(dtype, [2, 2], 0.into()))
     }
 
     fn library(&self) -> &Library {

@@ -59,7 +59,11 @@ impl Host {
     }
 }
 
-/// Imports Python modules or files that register ops and backends.
+#[cfg(feature = "python")]
+pub use crate::backends::python::load_plugins;
+
+/// Refuses plugins, which are Python modules.
+#[cfg(not(feature = "python"))]
 pub fn load_plugins(plugins: &[String]) -> Result<()> {
     match plugins {
         [] => Ok(()),

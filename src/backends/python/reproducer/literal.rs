@@ -54,7 +54,7 @@ impl Script<'_> {
         let (library, shape) = (self.library(), array.shape());
         let mut keywords = format!("dtype={}", dtype_source(&library.adapter, array.dtype()));
         if self.runtime.backend.0.device.is_some() {
-            keywords += &format!(", {}=device", library.keyword("device"));
+            keywords += &format!(", {}=device", library.keyword("asarray", "device"));
         }
         let special = library.adapter.literals.get(array.dtype().name());
         let flat = match special {

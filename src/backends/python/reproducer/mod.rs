@@ -1,7 +1,7 @@
 //! Python programs that show a fault with nothing but the backend.
 
 mod assertion;
-mod literal;
+pub(super) mod literal;
 
 use pyo3::prelude::*;
 
@@ -146,7 +146,8 @@ impl<'a> Script<'a> {
                 fill(template, &call.args.iter().enumerate().map(operand).collect::<Vec<_>>())
             }
             Form::Function(function) => {
-                let keyword = |name, value| format!("{}={value}", self.library().keyword(name));
+                let keyword =
+                    |name, value| format!("{}={value}", self.library().keyword(&call.op, name));
                 let keywords = call.kwargs.iter().map(|(name, it)| keyword(name, self.value(it)));
                 let device = self.plan.on_device.then(|| keyword("device", "device".into()));
                 let arguments =

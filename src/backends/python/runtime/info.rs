@@ -53,7 +53,10 @@ pub fn gather(py: Python<'_>, backend: &backends::Python) -> Info {
     }
     Info {
         name: library.name.clone(),
-        version: version(py, if through_compat { &adapter.module } else { &library.module }),
+        version: match adapter.version.as_ref().map(|source| library.evaluate(py, source)) {
+            Some(Ok(version)) => version.to_string(),
+            _ => version(py, if through_compat { &adapter.module } else { &library.module }),
+        },
         dtypes: backend.dtypes(),
         devices: library.device_names(py),
         api_version: backend.api_version().and_then(|version| version.parse().ok()),

@@ -21,7 +21,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use self::{plan::Plan, spelling::Spelling};
 use super::{attach, quietly, reproducer::Script};
 use crate::{
-    Backend, Error, Result,
+    Error, Result,
     array::{Call, Layout, Value},
     ops::Op,
     runtime::{Fault, Info, Mode, Options, Out, OutFacts, Outcome, Prepared, Returned, Runtime},
@@ -61,15 +61,7 @@ impl PythonRuntime {
     pub fn new(backend: super::Python) -> Result<Self> {
         attach(|py| {
             let library = backend.library();
-            let dtype = backend.dtypes().iter().find(|dtype| dtype.is_floating());
-            let dtype = dtype.or(backend.dtypes().iter().last()).ok_or_else(|| {
-                Error::backend(format_args!(
-                    "no array of any dtype survives a trip through the `asarray` of {}; name a \
-                     module that follows the Array API standard, or register an adapter",
-                    library.name
-                ))
-            })?;
-            let sample = backend.contiguous(py, crate::HostArray::full(dtype, [2, 2], 0.into()))?;
+            let sample = backend.sample(py)?;
             library.run(py, HELPERS)?;
             library.hook(py, "gradient", "f, xs", &library.adapter.gradient)?;
             Ok(Self {
@@ -132,20 +124,13 @@ impl PythonRuntime {
         plan: &Plan<'_>,
         inputs: &[Bound<'py, PyAny>],
     ) -> Result<(Bound<'py, PyTuple>, Option<Bound<'py, PyDict>>)> {
-        let library = self.backend.library();
-        let object = |value: &Value<usize>| {
-            self.backend
-                .object(py, &value.try_map(&mut |&slot| Ok::<_, Error>(inputs[slot].clone()))?)
-        };
-        let args = plan.call.args.iter().map(object).collect::<Result<Vec<_>>>()?;
-        let keywords = PyDict::new(py);
-        for (name, value) in &plan.call.kwargs {
-            keywords.set_item(library.keyword(name), object(value)?)?;
-        }
+        let call = plan.call.try_map(|&slot| Ok::<_, Error>(inputs[slot].clone()))?;
+        let (args, keywords) = self.backend.arguments(py, &call)?;
         if plan.on_device {
-            keywords.set_item(library.keyword("device"), &self.backend.0.device)?;
+            let name = self.backend.library().keyword(&call.op, "device");
+            keywords.set_item(name, &self.backend.0.device)?;
         }
-        Ok((PyTuple::new(py, args)?, (!keywords.is_empty()).then_some(keywords)))
+        Ok((args, (!keywords.is_empty()).then_some(keywords)))
     }
 
     fn invoke<'py>(

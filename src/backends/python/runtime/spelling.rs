@@ -5,8 +5,11 @@ use pyo3::prelude::*;
 use crate::{
     Result,
     array::{Call, Value},
-    backends,
-    ops::{Op, ParamKind},
+    backends::{
+        self,
+        python::{Implementations, reproducer::literal::string},
+    },
+    ops::{Op, Param, ParamKind},
     runtime::Out,
 };
 
@@ -100,6 +103,9 @@ pub(crate) struct Parameter {
 impl Spelling {
     /// Looks for an op. `sample` is an array of the library.
     pub fn find(backend: &backends::Python, sample: &Bound<'_, PyAny>, op: &Op) -> Option<Self> {
+        if let Some(implementations) = Implementations::of(&op.name) {
+            return Self::of_registered(sample.py(), backend, op, &implementations).ok();
+        }
         let (py, library, name) = (sample.py(), backend.library(), &*op.name);
         let has = |member: &str| {
             sample.get_type().hasattr(member).unwrap_or(false) || sample.getattr(member).is_ok()
@@ -110,9 +116,9 @@ impl Spelling {
             let lambda = format!("lambda {}: {}", names[..arity].join(", "), fill(&text, &names));
             Some((Form::Template(text), library.evaluate(py, &lambda).ok()?.unbind()))
         };
-        let function = |name: &str| {
-            let function = library.function(py, name)?.unbind();
-            Some((Form::Function(library.function_source(name)), function))
+        let function = || {
+            let (name, function) = library.function_for(py, op.names())?;
+            Some((Form::Function(library.function_source(name)), function.unbind()))
         };
         let arithmetic = |prefix: &str| {
             let stem = name.strip_prefix(prefix)?.strip_suffix("__")?;
@@ -120,7 +126,7 @@ impl Spelling {
         };
         let mut by_method = None;
         let usual = if library.adapter.functions.contains_key(name) {
-            function(name)?
+            function()?
         } else if let Some((_, symbol)) = arithmetic("__") {
             template(format!("{{0}} {symbol} {{1}}")).filter(|_| has(name))?
         } else if let Some((_, symbol)) = arithmetic("__r") {
@@ -141,16 +147,48 @@ impl Spelling {
             let function = library.evaluate(py, &source).ok()?.unbind();
             (Form::Function(source), function)
         } else {
-            std::iter::once(&op.name).chain(&op.aliases).find_map(|name| function(name))?
+            function()?
         };
         Some(Self {
-            out: OfferedOut::find(usual.1.bind(py), op, library.adapter.out),
+            out: OfferedOut::find(usual.1.bind(py), op, library.adapter.out)
+                .filter(|_| !op.in_place && !library.adapter.immutable),
             usual,
             by_method,
             gives_first: op.in_place,
             gives_limits: ["finfo", "iinfo"].contains(&name),
             imports: String::new(),
         })
+    }
+
+    /// A user's op, whose reproducer cannot do without the module that registers it.
+    fn of_registered(
+        py: Python<'_>,
+        backend: &backends::Python,
+        op: &Op,
+        implementations: &Implementations,
+    ) -> Result<Self> {
+        let library = backend.library();
+        let function = Bound::new(py, backend.bind_op(py, op)?)?.into_any();
+        let variable =
+            format!("run_{}", op.name.replace(|it: char| !it.is_ascii_alphanumeric(), "_"));
+        library.define(&variable, &function)?;
+        let mut imports = "import xpcheck\n".to_owned();
+        if let Some(plugin) = &implementations.plugin {
+            imports += &format!("xpcheck.load_plugin({})\n", string(plugin));
+        }
+        let (name, backend) = (string(&op.name), string(&library.name));
+        imports += &format!("{variable} = xpcheck.bind_op({name}, {backend})\n");
+        let position = op.params.iter().position(|param| param.kind == ParamKind::OutArray);
+        let out = position.filter(|_| !library.adapter.immutable).map(|position| {
+            let describe = |param: &Param| Parameter {
+                name: param.name.clone(),
+                defaults_to_none: param.default.as_deref() == Some("None"),
+            };
+            let preceded_by = Some(op.params[..position].iter().map(describe).collect());
+            OfferedOut { name: op.params[position].name.clone(), preceded_by, may_alias: true }
+        });
+        let usual = (Form::Function(variable), function.unbind());
+        Ok(Self { usual, by_method: None, gives_first: false, gives_limits: false, out, imports })
     }
 
     fn pick(&self, call: &Call<usize>) -> &(Form, Py<PyAny>) {
