@@ -18,7 +18,7 @@ use super::{
 use crate::{
     array::{Slice, Value},
     ops::Op,
-    runtime::{Fault, Mode, Out},
+    runtime::{Fault, Mode},
 };
 
 /// The names that a reproducer itself uses, and those of Python's that it needs.
@@ -81,7 +81,7 @@ impl<'a> Script<'a> {
         let (library, adapter) = (self.library(), &self.library().adapter);
         let mut body = String::new();
         for (slot, name) in self.names.iter().enumerate() {
-            let keeps_base = mode == Mode::Out(Out::Strided) && self.plan.outs.contains(&slot);
+            let keeps_base = self.plan.is_strided_out(slot);
             body += &self.array(py, name, &self.plan.arrays[slot], keeps_base);
         }
         if self.op.name.starts_with("random.") && !adapter.seed.is_empty() {

@@ -1,6 +1,7 @@
 //! Runs the catalogue's ops on a Python library.
 
 mod info;
+mod out;
 pub(super) mod plan;
 mod refusal;
 pub(super) mod spelling;
@@ -18,13 +19,13 @@ use pyo3::{
 };
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use self::{plan::Plan, spelling::Spelling};
+use self::{out::Outs, plan::Plan, spelling::Spelling};
 use super::{attach, quietly, reproducer::Script};
 use crate::{
     Error, Result,
-    array::{Call, Layout, Value},
+    array::Call,
     ops::Op,
-    runtime::{Fault, Info, Mode, Options, Out, OutFacts, Outcome, Prepared, Returned, Runtime},
+    runtime::{Fault, Info, Mode, Options, Outcome, Prepared, Returned, Runtime},
 };
 
 /// JAX keeps about 1.7 MB for each compilation, and one call may take several.
@@ -188,12 +189,7 @@ impl PythonRuntime {
         mut inputs: Vec<Bound<'py, PyAny>>,
     ) -> Result<Returned> {
         let (backend, adapter) = (&self.backend, &self.backend.library().adapter);
-        let mut bases = Vec::new();
-        for &slot in plan.outs.iter().filter(|_| mode == Mode::Out(Out::Strided)) {
-            let (base, view) = plan.arrays[slot].base_and_view().expect("a stepped layout");
-            bases.push(backend.contiguous(py, base)?);
-            inputs[slot] = backend.view_of(&bases[bases.len() - 1], &view)?;
-        }
+        let outs = Outs::watch(backend, plan, &mut inputs)?;
         if op.name.starts_with("random.") && self.own_process {
             backend.library().run(py, &adapter.seed)?;
         }
@@ -203,26 +199,11 @@ impl PythonRuntime {
             }
             _ => self.invoke(py, spelling, plan, &inputs)?,
         };
-        let (value, out) = match &plan.outs[..] {
-            [] => (spelling.value(backend, &result)?, None),
-            outs => {
-                let results = match outs {
-                    [_] => vec![result],
-                    _ => result.extract().unwrap_or_default(),
-                };
-                let same = |(result, &slot): (&Bound<'_, PyAny>, &usize)| result.is(&inputs[slot]);
-                let is_result = results.len() == outs.len() && results.iter().zip(outs).all(same);
-                let mut neighbours_intact = true;
-                for (base, &slot) in bases.iter().zip(outs) {
-                    let layout = plan.arrays[slot].layout().clone();
-                    let intact = backend.read(&inputs[slot])?.with_layout(layout)?.base_and_view();
-                    neighbours_intact &= intact.map(|(base, _)| base) == Some(backend.read(base)?);
-                }
-                let held = outs.iter().map(|&slot| Ok(Value::Array(backend.read(&inputs[slot])?)));
-                let mut held = held.collect::<Result<Vec<_>>>()?;
-                let value = if held.len() == 1 { held.remove(0) } else { Value::Tuple(held) };
-                (value, Some(OutFacts { is_result, neighbours_intact }))
+        let (value, out) = match mode {
+            Mode::Out(_) => {
+                outs.inspect(backend, &result).map(|(held, facts)| (held, Some(facts)))?
             }
+            _ => (spelling.value(backend, &result)?, None),
         };
         let mut changed = Vec::new();
         let watched = (op.in_place.into()..inputs.len()).filter(|slot| !plan.outs.contains(slot));
@@ -313,9 +294,4 @@ impl Runtime for PythonRuntime {
             quietly(py, || self.backend.library().function(py, name).is_some()).unwrap_or(false)
         })
     }
-}
-
-/// Whether writing to an array of this layout is defined.
-fn is_writable(layout: &Layout) -> bool {
-    !matches!(layout, Layout::Broadcast { .. })
 }

@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, convert::Infallible};
 
-use super::{is_writable, spelling::Spelling};
+use super::spelling::Spelling;
 use crate::{
     array::{Call, HostArray, Kind, Layout, Value},
     ops::Op,
@@ -19,6 +19,7 @@ pub(crate) struct Plan<'a> {
     pub arrays: Vec<Cow<'a, HostArray>>,
     /// The slots that are passed as `out`.
     pub outs: Vec<usize>,
+    way: Option<Out>,
     /// Whether the call gets `device=`, because no input tells it the device.
     pub on_device: bool,
 }
@@ -37,7 +38,7 @@ impl<'a> Plan<'a> {
             && arrays.is_empty()
             && call.keyword("device").is_none()
             && op.params.iter().any(|param| param.name == "device");
-        Self { call, arrays, outs: Vec::new(), on_device }
+        Self { call, arrays, outs: Vec::new(), way: None, on_device }
     }
 
     /// The slots that a gradient is taken by.
@@ -45,8 +46,14 @@ impl<'a> Plan<'a> {
         (0..self.arrays.len()).filter(|&slot| self.arrays[slot].dtype().kind() == Kind::Float)
     }
 
+    /// Whether a slot is an `out` that takes every second element along its base's last axis.
+    pub fn is_strided_out(&self, slot: usize) -> bool {
+        self.way == Some(Out::Strided) && self.outs.contains(&slot)
+    }
+
     /// Adds an `out` that fits the plain call's result; `None` if none can be passed in this way.
     pub fn with_out(mut self, spelling: &Spelling, way: Out, plain: &Value) -> Option<Self> {
+        self.way = Some(way);
         let offered = spelling.out.as_ref()?;
         for result in plain.as_items().unwrap_or(std::slice::from_ref(plain)) {
             let slot = self.out_slot(way, result.as_array()?)?;
@@ -84,4 +91,9 @@ impl<'a> Plan<'a> {
         self.arrays.push(Cow::Owned(fresh.with_layout(layout).ok()?));
         Some(self.arrays.len() - 1)
     }
+}
+
+/// Whether writing to an array of this layout is defined.
+fn is_writable(layout: &Layout) -> bool {
+    !matches!(layout, Layout::Broadcast { .. })
 }
