@@ -12,9 +12,9 @@ use crate::{
         self,
         python::{self, Adapter, BoundOp, Implementations, quietly},
     },
+    compare,
     error::require,
     ops::{self, Op, ParamKind},
-    verdict::Expected,
 };
 
 pub(super) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
@@ -92,7 +92,10 @@ fn register_op(declared: Declaration<'_>) -> Result<()> {
             cases.generate(source, op, &ops::Scope { dtypes, ..scope.clone() })
         })
         .bench(move |source, op, shape, dtype| timed.to_time(source, op, shape, dtype))
-        .reference(move |call, _| trusted.expected(call));
+        .reference(move |call, _| {
+            let trusted = trusted.clone();
+            compare::expected(call, move |call| trusted.run(call))
+        });
     let special = declared.backends.iter().map(|(name, it)| Ok((name.extract()?, it.unbind())));
     let implementations = Implementations {
         op: op.name.clone(),
@@ -133,10 +136,6 @@ impl Trusted {
             let (args, keywords) = backend.arguments(py, &call)?;
             quietly(py, || backend.value(&function.call(args, Some(&keywords))?))?
         })
-    }
-
-    fn expected(&self, call: &Call) -> Option<Expected> {
-        self.run(call).ok().map(Expected::exactly)
     }
 }
 

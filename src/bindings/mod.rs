@@ -2,11 +2,11 @@
 
 mod bench;
 mod compare;
-mod search;
-mod strategies;
 mod extend;
 mod fuzz;
 mod own_cases;
+mod search;
+mod strategies;
 
 use pyo3::prelude::*;
 
