@@ -9,7 +9,7 @@ use crate::{
     runtime::{Mode, Runtime},
 };
 
-/// The calls that a function gets to show that it works for a dtype.
+/// The cases that a function gets, beyond its benchmark, to show that it works for a dtype.
 const TRIES: usize = 8;
 
 /// Calls each op of the standard on each backend, for each dtype that both have, and looks up
@@ -76,16 +76,14 @@ fn try_function(backend: &dyn Runtime, op: &Op) -> Result<FunctionCoverage> {
     Ok(found)
 }
 
-/// The op's benchmark at a small size, or else some of its cases.
+/// The op's benchmark at a small size, and then some of its cases.
 fn small_calls(op: &Op, dtype: DType, scope: &Scope) -> Result<Vec<Call>> {
     let source = &mut source_for((&op.name, dtype));
     let usable =
         |call: &Call| call.arrays().iter().all(|array| scope.dtypes.contains(array.dtype()));
     let mut calls = op.bench_calls(source, &[3, 3].into(), dtype)?;
     calls.retain(usable);
-    if !calls.is_empty() {
-        return Ok(calls);
-    }
+    let enough = calls.len() + TRIES;
     // Masks and indices may come beside the dtype in question.
     let helpers = DTypeSet::of(&[dtype, DType::Bool, scope.defaults.index]);
     let scope = Scope { dtypes: helpers.intersection(scope.dtypes), ..scope.clone() };
@@ -100,7 +98,7 @@ fn small_calls(op: &Op, dtype: DType, scope: &Scope) -> Result<Vec<Call>> {
         if filled && (used.is_empty() || used.contains(dtype)) {
             calls.push(call);
         }
-        if calls.len() == TRIES {
+        if calls.len() == enough {
             break;
         }
     }

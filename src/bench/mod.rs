@@ -65,18 +65,22 @@ impl Bench {
             for backend in unable {
                 note(&mut report, backend, op, self.obstacle(backend, op).unwrap_or_default());
             }
-            let mut any = able.is_empty();
-            for (shape, dtype) in if any { Vec::new() } else { self.sizes_of(op)? } {
+            let mut done = Vec::new();
+            for (shape, dtype) in if able.is_empty() { Vec::new() } else { self.sizes_of(op)? } {
                 for (workload, call) in self.workloads(op, &shape, dtype)? {
-                    any = true;
+                    // Some ops make the same call at several sizes.
+                    if done.contains(&workload) {
+                        continue;
+                    }
                     report.interrupted = !progress(&workload.to_string());
                     if report.interrupted {
                         return Ok(report);
                     }
                     self.time(&able, op, &workload, &call, baseline, &mut report);
+                    done.push(workload);
                 }
             }
-            if !any {
+            if done.is_empty() {
                 let reason = "the op has no benchmark for these shapes and dtypes";
                 able.iter().for_each(|backend| note(&mut report, *backend, op, reason));
             }

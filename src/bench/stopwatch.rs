@@ -27,7 +27,10 @@ impl<'a> Stopwatch<'a> {
     /// Makes untimed calls, and then finds how many fill a run.
     pub fn warm_up(&mut self, calls: usize) -> Result<()> {
         self.seconds(calls)?;
-        while self.seconds(self.calls_per_run)? < RUN_SECONDS {
+        // One slow batch may only mean that another process had the core.
+        while self.seconds(self.calls_per_run)? < RUN_SECONDS
+            || self.seconds(self.calls_per_run)? < RUN_SECONDS
+        {
             self.calls_per_run *= 2;
         }
         Ok(())

@@ -28,11 +28,13 @@ pub(super) fn ops() -> Vec<Op> {
             vec![call.arg(x.reshape([rows, columns]))]
         }),
         attribute("mT", 2..=5).rearranges(transposed).bench_plain(),
-        attribute("dtype", 0..=2).copies(|call| Some(call.array(0)?.dtype().into())),
-        attribute("ndim", 0..=6).copies(|call| Some(call.array(0)?.ndim().into())),
-        attribute("shape", 0..=6).copies(|call| Some(call.array(0)?.shape().clone().into())),
-        attribute("size", 0..=6).copies(|call| Some(call.array(0)?.size().into())),
-        attribute("to_device", 0..=4).copies(|call| call.args.first().cloned()),
+        attribute("dtype", 0..=2).bench_plain().copies(|call| Some(call.array(0)?.dtype().into())),
+        attribute("ndim", 0..=6).bench_plain().copies(|call| Some(call.array(0)?.ndim().into())),
+        attribute("shape", 0..=6)
+            .bench_plain()
+            .copies(|call| Some(call.array(0)?.shape().clone().into())),
+        attribute("size", 0..=6).bench_plain().copies(|call| Some(call.array(0)?.size().into())),
+        attribute("to_device", 0..=4).bench_plain().copies(|call| call.args.first().cloned()),
         iteration(),
         conversion("__bool__", DTypeSet::ALL, |value, normal| {
             Some(
@@ -78,6 +80,10 @@ fn iteration() -> Op {
     Op::new("__iter__")
         .since(2024)
         .array("self")
+        .bench_on(|call, x| {
+            let last = x.shape().last().copied().unwrap_or(1).min(x.size());
+            vec![call.arg(x.strided([last].into(), 0, &[1]))]
+        })
         .generator(|source, op, scope| {
             let dtype = cases::dtype(source, scope, op.dtypes)?;
             let shape = cases::shape_within(source, scope, 1..=1, LONGEST_ITERATION)?;
@@ -91,6 +97,9 @@ fn conversion(name: &str, dtypes: DTypeSet, rule: fn(Scalar, f64) -> Option<Acce
     Op::new(name)
         .array("self")
         .dtypes(dtypes)
+        .bench(|source, op, _, dtype| {
+            Ok(vec![op.call().arg(cases::ordinary(source, dtype, Shape::default())?)])
+        })
         .generator(|source, op, scope| {
             let dtype = cases::dtype(source, scope, op.dtypes)?;
             let x = match dtype.float_info() {

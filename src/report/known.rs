@@ -25,6 +25,9 @@ pub struct KnownFinding {
     /// The dtypes on which it is accepted. Without any, it is accepted on all.
     #[serde(default)]
     pub dtypes: Vec<DType>,
+    /// Whether it shows only on some seeds or platforms, so that its absence says nothing.
+    #[serde(default)]
+    pub rare: bool,
     /// Any text, such as the address of a bug report.
     #[serde(default)]
     pub note: String,
@@ -54,7 +57,8 @@ impl Report {
             }
         }
         let was_sought = |entry: &&KnownFinding| {
-            entry.dtypes.iter().all(|&dtype| dtypes.contains(dtype))
+            !entry.rare
+                && entry.dtypes.iter().all(|&dtype| dtypes.contains(dtype))
                 && (!entry.dtypes.is_empty() || dtypes == DTypeSet::ALL)
                 && self.ops.iter().any(|row| {
                     (row.status != Status::Unsupported && row.error.is_none())

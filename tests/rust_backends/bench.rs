@@ -100,8 +100,11 @@ fn delayed_work_is_timed_to_its_completion() {
 fn backends_take_turns() {
     let first = Lazy::new("a", 3);
     run(&quick(), &[first.clone(), Lazy { name: "b", ..first.clone() }]);
-    // The first calls, the warm-up with one call to size a run, and five rounds.
-    assert_eq!(first.log.borrow().concat(), ["ab", "aabb", "ba", "ab", "ba", "ab", "ba"].concat());
+    // The first calls, the warm-up with two calls to size a run, and five rounds.
+    assert_eq!(
+        first.log.borrow().concat(),
+        ["ab", "aaabbb", "ba", "ab", "ba", "ab", "ba"].concat()
+    );
 }
 
 #[test]
@@ -167,8 +170,12 @@ fn impossible_settings_are_refused_and_a_run_can_be_stopped() {
 }
 
 #[test]
-fn each_op_that_takes_an_array_has_a_benchmark() {
-    let takes_array = |op: &&ops::Op| op.params.iter().any(|it| it.kind != ops::ParamKind::Other);
+fn each_op_that_takes_or_makes_an_array_has_a_benchmark() {
+    let takes_array = |op: &&ops::Op| {
+        op.chapter.contains("reation")
+            || op.name.starts_with("random.")
+            || op.params.iter().any(|it| it.kind != ops::ParamKind::Other)
+    };
     let lacking: Vec<_> =
         ops::catalogue().iter().filter(takes_array).filter(|op| !op.has_bench()).collect();
     assert!(lacking.is_empty(), "{lacking:?}");

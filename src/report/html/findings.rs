@@ -16,11 +16,15 @@ fn tags<'a>(findings: impl Iterator<Item = &'a Finding>) -> String {
 }
 
 pub(super) fn matrix(report: &Report) -> Markup {
+    let tried =
+        report.ops.iter().filter(|row| row.status != Status::Unsupported || row.error.is_some());
+    let shown = distinct(tried.map(|row| &row.op));
+    let others = &distinct(report.ops.iter().map(|row| &row.op)) - &shown;
     html! {
         table.matrix {
             thead { tr { th { "op" } @for backend in &report.backends { th data-backend=(backend.name) { (backend.name) } } } }
             tbody {
-                @for op in distinct(report.ops.iter().map(|row| &row.op)) {
+                @for op in shown {
                     tr data-op=(op) {
                         th { (op) }
                         @for backend in &report.backends {
@@ -31,6 +35,12 @@ pub(super) fn matrix(report: &Report) -> Markup {
                         }
                     }
                 }
+            }
+        }
+        @if !others.is_empty() {
+            details {
+                summary { "Unsupported on every backend: " (others.len()) }
+                @for op in others { code data-op=(op) { (op) } " " }
             }
         }
     }

@@ -77,7 +77,8 @@ fn draw(
     let (left, right) = ((least.log10() - 0.05).floor(), (most.log10() + 0.05).ceil());
     let margin =
         16 + 6 * rows.iter().map(|row| row.chars().count().min(60)).max().unwrap_or(0) as u32;
-    let size = (margin + 380, 48 + 20 * rows.len() as u32);
+    let size = (600.max(margin + 280), 48 + 22 * rows.len() as u32);
+    let series = 1 + dots.iter().map(|dot| dot.series).max().unwrap_or(0);
 
     let area = SVGBackend::with_string(svg, size).into_drawing_area();
     let mut chart = ChartBuilder::on(&area)
@@ -107,7 +108,7 @@ fn draw(
     for dot in dots {
         let row = rows.iter().position(|row| *row == dot.row).unwrap_or(0) as f64;
         // A small step per series keeps equal values apart.
-        let y = row + 0.09 * ((dot.series % 5) as f64 - 2.0);
+        let y = row + 0.5 * ((dot.series as f64 + 0.5) / series as f64 - 0.5);
         let (colour, at, plot) =
             (COLOURS[dot.series % COLOURS.len()], (dot.value.log10(), y), chart.plotting_area());
         if dot.range.0 < dot.range.1 {
