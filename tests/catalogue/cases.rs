@@ -10,7 +10,7 @@ use xpcheck::{
     verdict::{Accept, Expected, judge},
 };
 
-fn calls<'a>(op: &'a Op, scope: &'a Scope, count: u64) -> impl Iterator<Item = Call> + 'a {
+pub fn calls<'a>(op: &'a Op, scope: &'a Scope, count: u64) -> impl Iterator<Item = Call> + 'a {
     (0..count).filter_map(|seed| match op.generate(&mut Fresh::new(seed), scope) {
         Err(error) if error.is_rejection() => None,
         call => Some(call.unwrap_or_else(|error| panic!("{}, seed {seed}: {error}", op.name))),
