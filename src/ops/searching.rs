@@ -13,10 +13,10 @@ use super::{
     utility::{count_truths, counting},
 };
 use crate::{
-    DType, DTypeSet, HostArray, Result, Scalar, Shape,
+    DType, DTypeSet, HostArray, Layout, Result, Scalar, Shape,
     array::{Call, Data, Value},
     engine::{Domain, Source},
-    strategies::Elements,
+    strategies::{Elements, layouts},
     verdict::{Accept, Expected, ExpectedArray},
 };
 
@@ -43,6 +43,9 @@ fn arg_extreme(name: &str, greatest: bool) -> Op {
         .out()
         .dtypes(cases::REALS)
         .generator(|source, op, scope| {
+            if scope.max_size >= 64 && source.chance(0.25)? {
+                return Ok(op.call().arg(tied_out_of_order(source, op, scope)?));
+            }
             let dtype = cases::dtype(source, scope, op.dtypes)?;
             let mut shape = cases::shape_with_lanes(source, scope, 0..=4)?;
             let mut call = op.call();
@@ -78,6 +81,20 @@ fn arg_extreme(name: &str, greatest: bool) -> Op {
             Some(ExpectedArray::from_fn(scope.defaults.index, shape, first_extreme).into())
         })
         .bench_per_axis()
+}
+
+/// A matrix whose extremes are tied, stored so that the first of them in memory, or in the first
+/// chunk, need not be the first in row-major order.
+fn tied_out_of_order(source: &mut dyn Source, op: &Op, scope: &Scope) -> Result<HostArray> {
+    let defaults = scope.usable(DTypeSet::of(&[scope.defaults.integer, scope.defaults.real]));
+    let usual = !defaults.is_empty() && source.chance(0.5)?;
+    let dtype = cases::dtype(source, scope, if usual { defaults } else { op.dtypes })?;
+    let shape = Shape::from([source.integer(2..=8)?, source.integer(2..=8)?]);
+    let layout = match source.chance(0.6)? {
+        true => layouts(shape.clone()).chunked(source)?,
+        false => Layout::Transposed { order: vec![1, 0] },
+    };
+    cases::uniform(source, DType::UInt8, shape, (0.0, 6.0))?.cast(dtype).with_layout(layout)
 }
 
 fn count_nonzero() -> Op {

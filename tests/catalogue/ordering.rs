@@ -13,7 +13,8 @@ const TINY: f64 = 5e-324;
 
 /// The mismatches of a result, each as `kind:cause`.
 fn faults(call: &Call, got: Value) -> String {
-    let named = misses(&verdict(call), &got).into_iter().map(|(kind, cause)| format!("{kind}:{cause}"));
+    let named =
+        misses(&verdict(call), &got).into_iter().map(|(kind, cause)| format!("{kind}:{cause}"));
     named.collect::<Vec<_>>().join(" ")
 }
 
@@ -38,7 +39,10 @@ fn argsort_keeps_ties_unless_told_otherwise() {
 #[test]
 fn sorts_run_along_their_axis() {
     let x = || ints(&[2, 3], &[4, 1, 9, 3, 2, -9]);
-    assert_eq!(faults(&call("sort", [x()]).kwarg("axis", 0i64), ints(&[2, 3], &[3, 1, -9, 4, 2, 9])), "");
+    assert_eq!(
+        faults(&call("sort", [x()]).kwarg("axis", 0i64), ints(&[2, 3], &[3, 1, -9, 4, 2, 9])),
+        ""
+    );
     assert_eq!(faults(&call("argsort", [x()]), ints(&[2, 3], &[1, 0, 2, 2, 1, 0])), "");
     let wide = call("argsort", [HostArray::new([2], vec![u64::MAX, 1]).into()]);
     assert_eq!(faults(&wide, indices(&[1, 0])), "");
@@ -96,7 +100,8 @@ fn searches_find_their_side() {
     assert_eq!(faults(&search, indices(&[0, 1, 4])), "");
     assert_eq!(faults(&search, indices(&[0, 3, 4])), "value:");
     assert_eq!(faults(&search.kwarg("side", "right"), indices(&[0, 3, 4])), "");
-    let sorted = call("searchsorted", [indices(&[5, 1, 2]), Value::int(3)]).kwarg("sorter", indices(&[1, 2, 0]));
+    let sorted = call("searchsorted", [indices(&[5, 1, 2]), Value::int(3)])
+        .kwarg("sorter", indices(&[1, 2, 0]));
     assert_eq!(faults(&sorted, ints(&[], &[2])), "");
     let coordinates = Value::Tuple(vec![indices(&[0, 1]), indices(&[1, 0])]);
     assert_eq!(faults(&call("nonzero", [ints(&[2, 2], &[0, 3, 4, 0])]), coordinates), "");
@@ -112,7 +117,8 @@ fn unique_values_come_in_any_order_that_the_other_fields_follow() {
         let names = ["values", "indices", "inverse_indices", "counts"].map(String::from);
         faults(&unique, Value::Record(names.into_iter().zip(fields).collect()))
     };
-    let (values, first, inverse, counts) = ([NAN, 2.0, 0.0, NAN], [5, 0, 2, 1], [1, 3, 2, 1, 2, 0], [1, 2, 2, 1]);
+    let (values, first, inverse, counts) =
+        ([NAN, 2.0, 0.0, NAN], [5, 0, 2, 1], [1, 3, 2, 1, 2, 0], [1, 2, 2, 1]);
     assert_eq!(result(&values, &first, &inverse, &counts), "");
     assert_eq!(result(&[NAN, 2.0, 2.0, NAN], &first, &inverse, &counts), "value:values");
     assert_eq!(result(&values, &[5, 3, 2, 1], &inverse, &counts), "value:indices");
@@ -127,10 +133,17 @@ fn truth_and_differences() {
     let empty = || ints(&[2, 0], &[]);
     assert_eq!(faults(&call("all", [empty()]).kwarg("axis", 1i64), truths(&[true, true])), "");
     assert_eq!(faults(&call("any", [empty()]).kwarg("axis", 1i64), truths(&[false, false])), "");
-    assert_eq!(faults(&call("all", [reals(&[NAN])]).kwarg("keepdims", true), truths(&[false])), "value:");
+    assert_eq!(
+        faults(&call("all", [reals(&[NAN])]).kwarg("keepdims", true), truths(&[false])),
+        "value:"
+    );
     let second = call("diff", [ints(&[2, 2], &[1, 2, 4, 8])]).kwarg("axis", 0i64).kwarg("n", 2i64);
-    assert_eq!(faults(&second.kwarg("append", ints(&[1, 2], &[9, 9])), ints(&[1, 2], &[2, -5])), "");
-    let narrow = |values: &[i64]| Value::from(indices(values).as_array().unwrap().cast(DType::UInt8));
+    assert_eq!(
+        faults(&second.kwarg("append", ints(&[1, 2], &[9, 9])), ints(&[1, 2], &[2, -5])),
+        ""
+    );
+    let narrow =
+        |values: &[i64]| Value::from(indices(values).as_array().unwrap().cast(DType::UInt8));
     let wrapped = judge(&verdict(&call("diff", [narrow(&[1, 3, 2])])), &narrow(&[2, 77]));
     assert_eq!((wrapped.is_ok(), wrapped.judged, wrapped.unjudged), (true, 1, 1));
 }

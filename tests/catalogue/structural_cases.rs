@@ -10,7 +10,9 @@ use super::cases::calls;
 
 /// How many of an op's first thousand cases pass a test.
 fn reached(op: &str, test: impl Fn(&Call) -> Option<bool>) -> usize {
-    calls(ops::find(op).unwrap(), &Scope::default(), 1000).filter(|it| test(it) == Some(true)).count()
+    calls(ops::find(op).unwrap(), &Scope::default(), 1000)
+        .filter(|it| test(it) == Some(true))
+        .count()
 }
 
 #[test]
@@ -29,13 +31,20 @@ fn cases_reach_the_corners_where_faults_live() {
     });
     let chunked = reached("argmax", |call| {
         let x = call.array(0)?;
-        Some(x.ndim() > 1 && call.given("axis").is_none() && matches!(x.layout(), Layout::Chunked { .. }))
+        Some(
+            x.ndim() > 1
+                && call.given("axis").is_none()
+                && matches!(x.layout(), Layout::Chunked { .. }),
+        )
     });
     let lone_zero = reached("all", |call| {
         let x = call.array(0)?;
         Some(x.size() > 64 && x.iter().filter(|it| !it.to_bool()).count() == 1)
     });
-    assert!(long_ties >= 30 && chunked >= 5 && lone_zero >= 8, "{long_ties} {chunked} {lone_zero}");
+    assert!(
+        long_ties >= 30 && chunked >= 100 && lone_zero >= 8,
+        "{long_ties} {chunked} {lone_zero}"
+    );
 }
 
 #[test]
@@ -56,7 +65,9 @@ fn cases_leave_out_what_a_backend_lacks() {
             assert!(call.kwargs.iter().all(|(name, _)| scope.allows(name)), "{call:?}");
             assert!(call.arrays().iter().all(|x| x.size() <= scope.max_size), "{call:?}");
             match &op.name[..] {
-                "__getitem__" | "__setitem__" | "repeat" => assert!(call.args[1].arrays().is_empty()),
+                "__getitem__" | "__setitem__" | "repeat" => {
+                    assert!(call.args[1].arrays().is_empty())
+                }
                 "where" | "searchsorted" => assert_eq!(call.arrays().len(), call.args.len()),
                 _ => {}
             }
