@@ -15,7 +15,7 @@ HOSTILE = "</pre></svg><img src=x onerror=document.title='run'>&amp;\""
 # Uses the page as a person would, and leaves what it saw in the title.
 VISIT = """<script>
 const seen = {title: document.title, images: document.images.length};
-const shown = (selector) => [...document.querySelectorAll(selector)].filter((it) => it.checkVisibility());
+const shown = (query) => [...document.querySelectorAll(query)].filter((it) => it.checkVisibility());
 const ops = () => shown("#Ops tbody th").map((it) => it.textContent);
 function filter(name, value) {
   document.forms.filters.reset();
