@@ -104,6 +104,7 @@ impl<'r> Local<'r> {
     fn expected(&self, op: &Op, case: &Case) -> Option<Expected> {
         match case.mode {
             Mode::Gradient => op.expected_gradient(&case.call, &self.profile.scope),
+            Mode::Out(_) if !op.takes_out(&case.call) => None,
             Mode::Plain | Mode::Out(_) => Some(op.expected(&case.call, &self.profile.scope)),
         }
     }
@@ -147,7 +148,10 @@ impl Subject for Local<'_> {
     fn examine<'a>(&'a self, op: &'a Op, case: &Case) -> Result<Examination<'a>> {
         let (outcome, expected) = match self.expected(op, case) {
             Some(expected) => (self.run(op, case, &expected), expected),
-            None => (Outcome::Unsupported("there is no gradient".into()), Expected::Unspecified),
+            None => (
+                Outcome::Unsupported("this call has no gradient or no out".into()),
+                Expected::Unspecified,
+            ),
         };
         let judgement = match &outcome {
             Outcome::Returned(returned) => judge(&expected, &returned.value),

@@ -4,9 +4,7 @@ use rand::RngExt;
 
 use super::{
     Op, Scope, cases,
-    numerics::{
-        Contraction, Lanes, Terms, given, gradient_of_ones, long_side, operand, stack_shape,
-    },
+    numerics::{Contraction, Lanes, Terms, gradient_of_ones, long_side, stack_shape},
 };
 use crate::{
     DType, DTypeSet, HostArray, Result, Shape,
@@ -48,16 +46,15 @@ pub fn contracting(name: &str, plan: fn(&Call) -> Option<Contraction<'_>>) -> Op
 }
 
 pub fn operands(call: &Call) -> Option<[&HostArray; 2]> {
-    Some([operand(call, 0)?, operand(call, 1)?])
+    Some([call.array(0)?, call.array(1)?])
 }
 
 /// Two dtypes that promote. Most are equal and floating-point, as the tuned kernels take them.
 pub fn operand_dtypes(source: &mut dyn Source, op: &Op, scope: &Scope) -> Result<[DType; 2]> {
-    let floating = op.dtypes.intersection(cases::FLOATING).intersection(scope.dtypes);
-    let dtypes = if !floating.is_empty() && source.chance(0.5)? { floating } else { op.dtypes };
+    let floating = scope.usable(op.dtypes.intersection(cases::FLOATING));
+    let dtypes = if !floating.is_empty() && source.chance(0.25)? { floating } else { op.dtypes };
     let first = cases::dtype(source, scope, dtypes)?;
-    let mixed = source.chance(0.25)?;
-    Ok([first, if mixed { cases::promotable(source, scope, first, op.dtypes)? } else { first }])
+    Ok([first, cases::promotable(source, scope, first, op.dtypes)?])
 }
 
 /// A call with two arrays whose products are summed `length` at a time.
@@ -132,11 +129,11 @@ enum Form {
 fn matmul(name: &str, form: Form) -> Op {
     let op = match form {
         Form::Reflected => contracting(name, |call| {
-            let mut plan = matrix_product(operand(call, 1)?, operand(call, 0)?)?;
+            let mut plan = matrix_product(call.array(1)?, call.array(0)?)?;
             plan.swap_operands();
             Some(plan)
         }),
-        _ => contracting(name, |call| matrix_product(operand(call, 0)?, operand(call, 1)?)),
+        _ => contracting(name, |call| matrix_product(call.array(0)?, call.array(1)?)),
     };
     op.generator(move |source, op, scope| matmul_case(source, op, scope, form)).bench(
         move |source, op, shape, dtype| {
@@ -204,7 +201,7 @@ fn matrix_product<'a>(a: &'a HostArray, b: &'a HostArray) -> Option<Contraction<
 
 fn tensordot(name: &str) -> Op {
     let op = contracting(name, |call| {
-        let axes = match given(call, "axes") {
+        let axes = match call.given("axes") {
             Some(Value::Tuple(both)) => [both.first()?.as_ints()?, both.get(1)?.as_ints()?],
             count => {
                 let count = count.map_or(Some(2), Value::as_int)?;
@@ -275,7 +272,7 @@ fn tensordot_case(source: &mut dyn Source, op: &Op, scope: &Scope) -> Result<Cal
 
 /// The `axis` of a call that counts it from the back.
 pub fn trailing_axis(call: &Call) -> Option<i64> {
-    given(call, "axis").map_or(Some(-1), Value::as_int).filter(|&axis| axis < 0)
+    call.given("axis").map_or(Some(-1), Value::as_int).filter(|&axis| axis < 0)
 }
 
 /// A call with two arrays that broadcast, except on one axis of the given length.
@@ -342,7 +339,7 @@ fn matrix_transpose(name: &str) -> Op {
             Ok(op.call().arg(cases::any_array(source, scope, DTypeSet::ALL, 2..=4)?))
         })
         .reference(|call, _| {
-            let x = operand(call, 0).filter(|x| x.ndim() >= 2)?;
+            let x = call.array(0).filter(|x| x.ndim() >= 2)?;
             let mut order: Vec<_> = (0..x.ndim()).collect();
             order.swap(x.ndim() - 2, x.ndim() - 1);
             Some(Expected::exactly(x.permute_dims(&order)))

@@ -56,6 +56,7 @@ pub struct Op {
     reference: Option<Arc<Reference>>,
     gradient: Option<Arc<Reference>>,
     bench: Option<Arc<Bench>>,
+    out_suits: fn(&Call) -> bool,
 }
 
 impl Op {
@@ -73,6 +74,7 @@ impl Op {
             reference: None,
             gradient: None,
             bench: None,
+            out_suits: |_| true,
         }
     }
 
@@ -116,6 +118,11 @@ impl Op {
     /// Appends NumPy's `out`, which is checked on the backends that offer it.
     pub fn out(self) -> Self {
         self.optional("out", ParamKind::OutArray, "None")
+    }
+
+    /// Appends `out`, which is checked only on the calls that pass a test.
+    pub fn out_when(self, out_suits: fn(&Call) -> bool) -> Self {
+        Self { out_suits, ..self.out() }
     }
 
     /// Appends an optional parameter of any kind.
@@ -185,6 +192,11 @@ impl Op {
     /// Whether it has an `out` parameter.
     pub fn has_out(&self) -> bool {
         self.params.iter().any(|param| param.kind == ParamKind::OutArray)
+    }
+
+    /// Whether `out` may be added to this call. See [`Op::out_when`].
+    pub fn takes_out(&self, call: &Call) -> bool {
+        (self.out_suits)(call)
     }
 
     /// Whether it has a reference for its gradient.

@@ -4,6 +4,7 @@
 mod cases;
 mod completeness;
 mod elementwise;
+mod numeric;
 mod ordering;
 mod rearranging;
 mod structural_cases;

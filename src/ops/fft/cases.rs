@@ -7,10 +7,7 @@ use crate::{
     DType, HostArray, Result, Scalar, Shape,
     array::{Call, Value},
     engine::{Generate, Source},
-    ops::{
-        Op, Scope, cases,
-        numerics::{Terms, operand},
-    },
+    ops::{Op, Scope, cases, numerics::Terms},
     strategies::permutations,
 };
 
@@ -103,7 +100,7 @@ impl Transform {
     /// The call's array, changed where need be so that it is half of a real signal's spectrum:
     /// at the zero and Nyquist frequencies only a real constant term is kept.
     fn symmetric(self, call: &Call) -> Option<HostArray> {
-        let x = operand(call, 0)?;
+        let x = call.array(0)?;
         if self.real != Real::Output {
             return Some(x.clone());
         }

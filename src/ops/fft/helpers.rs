@@ -7,7 +7,7 @@ use crate::{
     ops::{
         Op, Scope, cases,
         linear_algebra::side,
-        numerics::{Format, elements, given, gradient_of_ones, number, operand},
+        numerics::{Format, elements, gradient_of_ones, number},
     },
     strategies::{axes, valid_tuple_axes},
     verdict::{Accept, Expected, MAX_ULPS},
@@ -32,7 +32,7 @@ fn frequencies(name: &str, half: bool) -> Op {
         .generator(frequencies_case)
         .reference(move |call, scope| {
             let n = call.args.first()?.as_int().filter(|&n| n > 0)?;
-            let dtype = given(call, "dtype").map_or(Some(scope.defaults.real), Value::as_dtype)?;
+            let dtype = call.given("dtype").map_or(Some(scope.defaults.real), Value::as_dtype)?;
             let (span, eps) = (number(call, "d").unwrap_or(1.0) * n as f64, Format::of(dtype)?.eps);
             let each = (0..if half { n / 2 + 1 } else { n }).map(|step| {
                 let frequency = if half || 2 * step < n { step } else { step - n } as f64 / span;
@@ -79,9 +79,9 @@ fn shift(name: &str, inverse: bool) -> Op {
             })
         })
         .reference(move |call, _| {
-            let mut x = operand(call, 0)?.clone();
+            let mut x = call.array(0)?.clone();
             let every = || Some((0..x.ndim() as i64).collect());
-            for axis in given(call, "axes").map_or_else(every, Value::as_ints)? {
+            for axis in call.given("axes").map_or_else(every, Value::as_ints)? {
                 let axis = x.shape().axis(axis)?;
                 let side = x.shape()[axis];
                 let first = if inverse { side / 2 } else { side.div_ceil(2) };

@@ -55,7 +55,11 @@ impl Transform {
             .keyword(lengths, "None")
             .keyword(axes, if self.many_axes { "None" } else { "-1" })
             .keyword("norm", "'backward'")
-            .out()
+            .out_when(match self.real {
+                Real::Output => |_| true,
+                // NumPy documents that `out` must fit the result after every axis.
+                _ => |call| call.given("s").is_none(),
+            })
             .dtypes(if self.real == Real::Input { DTypeSet::FLOAT } else { DTypeSet::COMPLEX })
             .generator(move |source, op, scope| self.case(source, op, scope))
             .reference(move |call, _| self.expected(call))

@@ -7,20 +7,20 @@ use super::{Real, Transform};
 use crate::{
     Shape,
     array::{Call, Value},
-    ops::numerics::{Format, Lanes, given, lazy_elements, operand},
+    ops::numerics::{Format, Lanes, lazy_elements},
     verdict::{Accept, Expected},
 };
 
 impl Transform {
     /// Each transformed axis, with the logical length of the transform along it.
     pub(super) fn axes(self, call: &Call) -> Option<Vec<(usize, usize)>> {
-        let (shape, [lengths, axes]) = (operand(call, 0)?.shape(), self.keywords());
-        let axes = match given(call, axes) {
+        let (shape, [lengths, axes]) = (call.array(0)?.shape(), self.keywords());
+        let axes = match call.given(axes) {
             Some(axes) => axes.as_ints()?,
             None if self.many_axes => (0..shape.len() as i64).collect(),
             None => vec![-1],
         };
-        let lengths = given(call, lengths).map(Value::as_ints);
+        let lengths = call.given(lengths).map(Value::as_ints);
         let resolved = axes.iter().enumerate().map(|(place, &axis)| {
             let axis = shape.axis(axis)?;
             let halved = self.real == Real::Output && place + 1 == axes.len();
@@ -38,7 +38,7 @@ impl Transform {
     }
 
     pub(super) fn expected(self, call: &Call) -> Option<Expected> {
-        let (x, axes) = (operand(call, 0)?, self.axes(call)?);
+        let (x, axes) = (call.array(0)?, self.axes(call)?);
         let (&(last, n), others) = axes.split_last()?;
         let format = Format::of(x.dtype())?;
         let mut signal = Signal {
@@ -67,7 +67,7 @@ impl Transform {
 
         let size: f64 = axes.iter().map(|&(_, n)| n as f64).product();
         let factor =
-            match (given(call, "norm").map_or(Some("backward"), Value::as_str)?, self.inverse) {
+            match (call.given("norm").map_or(Some("backward"), Value::as_str)?, self.inverse) {
                 ("ortho", _) => size.sqrt().recip(),
                 ("backward", true) | ("forward", false) => size.recip(),
                 _ => 1.0,

@@ -46,7 +46,8 @@ impl Determinant {
     }
 }
 
-/// The determinant and its bound; `None` if a product of some pivots may overflow.
+/// The determinant and its bound; `None` if a product of some pivots may overflow, or a pivot
+/// may be subnormal.
 fn estimate(stack: &Stack, member: &Member) -> Option<(Complex64, f64)> {
     // The products of the singular values, and of the largest that they can become.
     let (mut product, mut moved, mut reach) = (1.0, 1.0, 1.0);
@@ -58,7 +59,8 @@ fn estimate(stack: &Stack, member: &Member) -> Option<(Complex64, f64)> {
     let determinant = Determinant::of(stack, member);
     let flushed = 4.0 * stack.rows as f64 * stack.format.tiny * reach;
     let bound = moved - product + moved * determinant.log_error + flushed;
-    stack.has_room(reach).then(|| (determinant.value(), bound))
+    let judged = stack.has_room(reach) && stack.is_clear_of_underflow(member);
+    judged.then(|| (determinant.value(), bound))
 }
 
 fn det(call: &Call, _: &Scope) -> Option<Expected> {
@@ -77,25 +79,17 @@ fn slopes(stack: &Stack, member: &Member) -> Option<Vec<Accept>> {
     stack.has_room(reach).then(|| near(&cofactors, member.scale.recip(), bound, stack.format.tiny))
 }
 
-/// Whether a row or a column is zero. Only then does every elimination find an exact zero.
-fn is_plainly_singular(matrix: &Matrix) -> bool {
-    let has_zero_row = |it: &Matrix| {
-        (0..it.rows).any(|row| it.row(row).iter().all(|cell| *cell == Complex64::ZERO))
-    };
-    has_zero_row(matrix) || has_zero_row(&matrix.transpose())
-}
-
 fn slogdet(call: &Call, _: &Scope) -> Option<Expected> {
     let stack = Stack::square(call)?;
     let both = stack.each(2, &|member| {
         if !stack.has_room(member.scale) {
             return None;
         }
-        if is_plainly_singular(&member.unit) {
+        if member.has_zero_line {
             // A note lets the logarithm differ from minus infinity.
-            let exact = member.error < 2.0 * stack.rounding() * member.unit.frobenius()
-                || member.error == 0.0;
-            return exact.then(|| vec![equal(0.0), Accept::Unspecified]);
+            return stack
+                .is_clear_of_underflow(member)
+                .then(|| vec![equal(0.0), Accept::Unspecified]);
         }
         let change = member.inverse()?.relative * (stack.rows as f64).sqrt();
         let Determinant { sign, log, log_error } = Determinant::of(&stack, member);

@@ -7,10 +7,7 @@ use super::{
 };
 use crate::{
     array::Call,
-    ops::{
-        Op, Scope, cases,
-        numerics::{equal, flag, given},
-    },
+    ops::{Op, Scope, cases, numerics::equal},
     verdict::{Accept, Expected, ExpectedArray},
 };
 
@@ -35,7 +32,7 @@ pub fn ops() -> Vec<Op> {
 
 /// No step of a Cholesky decomposition exceeds the largest entry, so any scale is judged.
 fn cholesky(call: &Call, _: &Scope) -> Option<Expected> {
-    let (stack, upper) = (Stack::square(call)?, flag(call, "upper"));
+    let (stack, upper) = (Stack::square(call)?, call.flag("upper", false));
     let factor = |member: &Member| {
         let (lower, inverse) = (member.unit.cholesky()?, member.inverse()?);
         let bound = inverse.relative * lower.frobenius();
@@ -55,7 +52,7 @@ fn cholesky(call: &Call, _: &Scope) -> Option<Expected> {
 fn qr(call: &Call, _: &Scope) -> Option<Expected> {
     let stack = Stack::of(call)?;
     let (rows, cols) = (stack.rows, stack.cols);
-    let complete = given(call, "mode").and_then(|mode| mode.as_str()) == Some("complete");
+    let complete = call.given("mode").and_then(|mode| mode.as_str()) == Some("complete");
     let inner = if complete { rows } else { rows.min(cols) };
     let judged = |stack: &Stack, member: &Member| stack.has_room(member.scale);
     let triangular = stack.each(inner * cols, &|member| {

@@ -13,9 +13,7 @@ use crate::{
     ops::{
         Op, Scope, cases,
         linear_algebra::stack_bench,
-        numerics::{
-            Format, Lanes, NAN, Terms, equal, flag, given, is_differentiable, number, operand,
-        },
+        numerics::{Format, Lanes, NAN, Terms, equal, is_differentiable, number},
         statistical::{reduction, reduction_bench},
     },
     verdict::{Accept, Expected, ExpectedArray},
@@ -36,12 +34,12 @@ pub fn ops() -> Vec<Op> {
             cases::keyword(source, scope, call, "ord", |source| order(source, &orders))
         })
         .reference(|call, _| {
-            let x = operand(call, 0)?;
+            let x = call.array(0)?;
             let (lanes, shape) = Lanes::of_reduction(x, call)?;
             vector_norms(x, &lanes, shape, number(call, "ord").unwrap_or(2.0))
         })
         .gradient(|call, _| {
-            let x = operand(call, 0)?;
+            let x = call.array(0)?;
             slopes(x, &Lanes::of_reduction(x, call)?.0, number(call, "ord").unwrap_or(2.0))
         })
         .bench(reduction_bench);
@@ -59,8 +57,8 @@ pub fn ops() -> Vec<Op> {
         })
         .reference(matrix_norm)
         .gradient(|call, _| {
-            let x = operand(call, 0)?;
-            match given(call, "ord").map_or(Some("fro"), Value::as_str)? {
+            let x = call.array(0)?;
+            match call.given("ord").map_or(Some("fro"), Value::as_str)? {
                 "fro" => slopes(x, &Lanes::new(x.shape(), &[-2, -1])?, 2.0),
                 _ => stack::gradient(call, &polar_factor),
             }
@@ -166,9 +164,9 @@ fn slopes(x: &HostArray, lanes: &Lanes, order: f64) -> Option<Expected> {
 }
 
 fn matrix_norm(call: &Call, _: &Scope) -> Option<Expected> {
-    let (x, ord) = (operand(call, 0)?, given(call, "ord"));
+    let (x, ord) = (call.array(0)?, call.given("ord"));
     let lanes = Lanes::new(x.shape(), &[-2, -1])?;
-    let shape = if flag(call, "keepdims") { lanes.collapsed() } else { lanes.kept() };
+    let shape = if call.flag("keepdims", false) { lanes.collapsed() } else { lanes.kept() };
     if ord.is_none_or(|ord| ord.as_str() == Some("fro")) {
         return vector_norms(x, &lanes, shape, 2.0);
     }

@@ -11,8 +11,8 @@ use crate::{
             stack_bench, tensor_product, trailing_axis, vectors_case,
         },
         numerics::{
-            Accumulator, Contraction, Lanes, Sum, Terms, elements, equal, given, gradient_by,
-            number, operand, stack_shape,
+            Accumulator, Contraction, Lanes, Sum, Terms, elements, equal, gradient_by, number,
+            stack_shape,
         },
         statistical::{accumulated_in, dtype_keyword},
     },
@@ -109,7 +109,7 @@ fn diagonal_case(source: &mut dyn Source, op: &Op, scope: &Scope) -> Result<Call
 
 /// The shape of a call's diagonals, their first position and their strides.
 fn diagonal_view(call: &Call) -> Option<(Shape, usize, Vec<isize>)> {
-    let (x, offset) = (operand(call, 0)?, number(call, "offset").unwrap_or(0.0));
+    let (x, offset) = (call.array(0)?, number(call, "offset").unwrap_or(0.0));
     let &[ref stack @ .., rows, cols] = &x.shape()[..] else { return None };
     let (row, col) = (((-offset) as usize).min(rows), (offset as usize).min(cols));
     let mut strides = x.shape().strides();
@@ -119,7 +119,7 @@ fn diagonal_view(call: &Call) -> Option<(Shape, usize, Vec<isize>)> {
 
 fn diagonals(call: &Call) -> Option<HostArray> {
     let (shape, start, strides) = diagonal_view(call)?;
-    Some(operand(call, 0)?.strided(shape, start, &strides))
+    Some(call.array(0)?.strided(shape, start, &strides))
 }
 
 fn trace(call: &Call, scope: &Scope) -> Option<Expected> {
@@ -131,8 +131,8 @@ fn trace(call: &Call, scope: &Scope) -> Option<Expected> {
 }
 
 fn diagonal_gradient(call: &Call, _: &Scope) -> Option<Expected> {
-    let x = operand(call, 0).filter(|x| DTypeSet::FLOAT.contains(x.dtype()))?;
-    let (shape, start, strides) = diagonal_view(call).filter(|_| given(call, "dtype").is_none())?;
+    let x = call.array(0).filter(|x| DTypeSet::FLOAT.contains(x.dtype()))?;
+    let (shape, start, strides) = diagonal_view(call).filter(|_| call.given("dtype").is_none())?;
     let mut each = vec![equal(0.0); x.size()];
     shape.offsets(start, &strides).for_each(|position| each[position] = equal(1.0));
     Some(Expected::Tuple(vec![gradient_by(x, each)]))

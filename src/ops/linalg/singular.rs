@@ -9,13 +9,10 @@ use super::{
     stack::{self, Member, Stack, near},
 };
 use crate::{
-    HostArray, Result, Scalar, Shape,
+    DType, HostArray, Result, Scalar, Shape,
     array::{Call, Data, Matrix, Value},
     engine::Source,
-    ops::{
-        Op, Scope, cases,
-        numerics::{given, number},
-    },
+    ops::{Op, Scope, cases, numerics::number},
     strategies::Elements,
     verdict::{Accept, Expected},
 };
@@ -48,7 +45,7 @@ fn svdvals(call: &Call, _: &Scope) -> Option<Expected> {
 fn svd(call: &Call, _: &Scope) -> Option<Expected> {
     let stack = Stack::of(call)?;
     let (rows, cols, count) = (stack.rows, stack.cols, stack.rows.min(stack.cols));
-    let full = number(call, "full_matrices") != Some(0.0);
+    let full = call.flag("full_matrices", true);
     let [left, right] = if full { [rows, cols] } else { [count; 2] };
     let form = Expected::record([
         ("U", stack.any(stack.dtype, &[rows, left])),
@@ -132,7 +129,7 @@ fn truncation_case(source: &mut dyn Source, op: &Op, scope: &Scope) -> Result<Ca
 fn graded_diagonal(
     source: &mut dyn Source,
     scope: &Scope,
-    dtype: crate::DType,
+    dtype: DType,
     shape: Shape,
 ) -> Result<HostArray> {
     let (rows, cols) = (shape[shape.len() - 2], shape[shape.len() - 1]);
@@ -163,10 +160,9 @@ impl Cut {
         let (unit, cut) = (&member.unit, rtol * largest);
         let is_diagonal =
             |at: usize| at / unit.cols == at % unit.cols || unit.cells[at] == Complex64::ZERO;
-        let unflushed = member.error <= 1.001 * stack.rounding() * unit.frobenius();
         // The default cut lies within the backward error, but a diagonal needs no arithmetic.
         // The standard says "approximately", which is given a factor of 4.
-        if unflushed && (0..unit.cells.len()).all(is_diagonal) {
+        if stack.is_clear_of_underflow(member) && (0..unit.cells.len()).all(is_diagonal) {
             let noise = 2.0 * stack.format.eps * largest;
             let kept = (cut + 2.0 * member.error).min(4.0 * cut + noise);
             return Self { dropped: (cut - 2.0 * member.error).max(cut / 4.0), kept };
@@ -179,12 +175,12 @@ impl Cut {
 fn truncated(
     call: &Call,
     stack: &Stack,
-    dtype: crate::DType,
+    dtype: DType,
     sides: &[usize],
     rule: &dyn Fn(&Member, f64) -> Option<Vec<Accept>>,
 ) -> Option<Expected> {
     let default = stack.rows.max(stack.cols) as f64 * stack.format.eps;
-    let tolerances: Vec<_> = match given(call, "rtol") {
+    let tolerances: Vec<_> = match call.given("rtol") {
         Some(Value::Array(rtol)) => {
             stack.shape.broadcast(rtol.shape()).filter(|shape| *shape == stack.shape)?;
             rtol.broadcast_to(&stack.shape).iter().map(Scalar::to_f64).collect()

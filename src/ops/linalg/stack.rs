@@ -8,7 +8,7 @@ use crate::{
     array::{Call, Matrix},
     ops::{
         linear_algebra::joined,
-        numerics::{Format, elements, gradient_by, is_differentiable, operand},
+        numerics::{Format, elements, gradient_by, is_differentiable},
     },
     verdict::{Accept, Expected, ExpectedArray},
 };
@@ -36,12 +36,14 @@ pub struct Member {
     pub scale: f64,
     /// How far from `unit`, in the Frobenius norm, rounding and flushing may move the problem.
     pub error: f64,
+    /// Whether a row or a column is zero. Only then does every elimination find an exact zero.
+    pub has_zero_line: bool,
 }
 
 impl Stack {
     /// The first argument of a call.
     pub fn of(call: &Call) -> Option<Self> {
-        let x = operand(call, 0)?;
+        let x = call.array(0)?;
         Self::new(x, x.dtype())
     }
 
@@ -61,7 +63,12 @@ impl Stack {
             let member = matrix.cells.iter().all(|cell| cell.is_finite()).then(|| {
                 let (unit, scale) = matrix.normalised();
                 let flushed = if unit.largest() > 0.0 { flushed / scale } else { 0.0 };
-                Member { error: stack.rounding() * unit.frobenius() + flushed, unit, scale }
+                Member {
+                    has_zero_line: matrix.has_zero_line(),
+                    error: stack.rounding() * unit.frobenius() + flushed,
+                    unit,
+                    scale,
+                }
             });
             stack.members.push(member);
         }
@@ -86,9 +93,15 @@ impl Stack {
         }
     }
 
-    /// Whether a value leaves room for the growth of an elimination.
+    /// Whether a value leaves room for the growth of an elimination, and for every digit of its
+    /// reciprocal among the normal numbers.
     pub fn has_room(&self, size: f64) -> bool {
-        size * 16.0 * (self.rows.max(self.cols) as f64) < self.format.max
+        size * 16.0 * (self.rows.max(self.cols) as f64) < self.format.max * self.format.eps
+    }
+
+    /// Whether the rounding errors of a matrix's entries are normal numbers, or it is zero.
+    pub fn is_clear_of_underflow(&self, member: &Member) -> bool {
+        member.error == 0.0 || member.scale * self.format.eps.powi(2) >= self.format.tiny
     }
 
     /// Whether every eigenvalue and singular value of a matrix is finite in the dtype.
@@ -144,7 +157,7 @@ pub fn gradient(
     call: &Call,
     rule: &dyn Fn(&Stack, &Member) -> Option<Vec<Accept>>,
 ) -> Option<Expected> {
-    let x = operand(call, 0).filter(|x| is_differentiable(x) && x.size() > 0)?;
+    let x = call.array(0).filter(|x| is_differentiable(x) && x.size() > 0)?;
     let stack = Stack::of(call)?;
     // A backward pass may raise on the whole stack for one singular matrix.
     let each: Option<Vec<_>> = stack.members.iter().map(|it| rule(&stack, it.as_ref()?)).collect();
@@ -183,6 +196,12 @@ impl Matrix {
             }
         }
         product
+    }
+
+    fn has_zero_line(&self) -> bool {
+        let is_zero = |row, col| self[(row, col)] == Complex64::ZERO;
+        (0..self.rows).any(|row| (0..self.cols).all(|col| is_zero(row, col)))
+            || (0..self.cols).any(|col| (0..self.rows).all(|row| is_zero(row, col)))
     }
 
     pub(super) fn ones(rows: usize, cols: usize) -> Self {

@@ -169,7 +169,16 @@ fn dot(a: Lane, b: Lane, format: Format, complex: bool) -> Accept {
         // The product in three multiplications adds the parts first.
         magnitudes *= 2.0;
     } else {
-        for (a, b) in a.values.iter().zip(b.values) {
+        // Four terms at a time, since one chain of additions is slow on the benchmarks' sizes.
+        let ((a_fours, a_rest), (b_fours, b_rest)) =
+            (a.values.as_chunks::<4>(), b.values.as_chunks::<4>());
+        for (a, b) in a_fours.iter().zip(b_fours) {
+            let terms =
+                [a[0].re * b[0].re, a[1].re * b[1].re, a[2].re * b[2].re, a[3].re * b[3].re];
+            total.re += (terms[0] + terms[1]) + (terms[2] + terms[3]);
+            magnitudes += (terms[0].abs() + terms[1].abs()) + (terms[2].abs() + terms[3].abs());
+        }
+        for (a, b) in a_rest.iter().zip(b_rest) {
             total.re += a.re * b.re;
             magnitudes += (a.re * b.re).abs();
         }

@@ -1,6 +1,6 @@
 //! An array seen as lanes: the runs of elements that are reduced or transformed together.
 
-use super::{flag, given, gradient_by};
+use super::gradient_by;
 use crate::{
     HostArray, Scalar, Shape,
     array::{Call, Offsets},
@@ -25,8 +25,8 @@ impl Lanes {
     pub fn of_reduction(x: &HostArray, call: &Call) -> Option<(Self, Shape)> {
         let every = || Some((0..x.ndim() as i64).collect());
         let lanes =
-            Self::new(x.shape(), &given(call, "axis").map_or_else(every, |it| it.as_ints())?)?;
-        let shape = if flag(call, "keepdims") { lanes.collapsed() } else { lanes.kept() };
+            Self::new(x.shape(), &call.given("axis").map_or_else(every, |it| it.as_ints())?)?;
+        let shape = if call.flag("keepdims", false) { lanes.collapsed() } else { lanes.kept() };
         Some((lanes, shape))
     }
 

@@ -19,28 +19,13 @@ pub(super) use terms::Terms;
 
 use crate::{
     DType, DTypeSet, HostArray, Scalar, Shape,
-    array::{Call, Value},
+    array::Call,
     verdict::{Accept, Expected, ExpectedArray},
 };
 
-/// The array at a position among the arguments.
-pub(super) fn operand(call: &Call, position: usize) -> Option<&HostArray> {
-    call.args.get(position)?.as_array()
-}
-
-/// The value of a keyword, unless it is absent or `None`.
-pub(super) fn given<'a>(call: &'a Call, name: &str) -> Option<&'a Value> {
-    call.keyword(name).filter(|value| !matches!(value, Value::None))
-}
-
 /// The value of a numeric keyword.
 pub(super) fn number(call: &Call, name: &str) -> Option<f64> {
-    Some(given(call, name)?.as_scalar()?.to_f64())
-}
-
-/// The value of a keyword that is false by default.
-pub(super) fn flag(call: &Call, name: &str) -> bool {
-    number(call, name).is_some_and(|value| value != 0.0)
+    Some(call.given(name)?.as_scalar()?.to_f64())
 }
 
 /// NaN, which spreads from the input.
@@ -98,6 +83,6 @@ pub(super) fn gradient_by(x: &HostArray, each: Vec<Accept>) -> Expected {
 
 /// The gradient of an op that only rearranges its one array.
 pub(super) fn gradient_of_ones(call: &Call, _: &super::Scope) -> Option<Expected> {
-    let x = operand(call, 0).filter(|x| DTypeSet::FLOAT.contains(x.dtype()))?;
+    let x = call.array(0).filter(|x| DTypeSet::FLOAT.contains(x.dtype()))?;
     Some(Expected::Tuple(vec![gradient_by(x, vec![equal(1.0); x.size()])]))
 }

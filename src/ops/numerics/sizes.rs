@@ -39,7 +39,11 @@ pub fn reduced_shape(
 }
 
 fn long_shape(source: &mut dyn Source, scope: &Scope, two_axes: bool) -> Result<Shape> {
-    let side = source.integer_with(0..=scope.max_size, |rng| long_side(rng, scope.max_size))?;
+    let side = source.integer_with(0..=scope.max_size, |rng| {
+        // A pool has few shapes, so more of them must be the longest.
+        let draws = if scope.shape_pool.is_some() { 3 } else { 1 };
+        (0..draws).map(|_| long_side(rng, scope.max_size)).max().unwrap_or(0)
+    })?;
     if !two_axes || !source.chance(0.35)? {
         return Ok([side].into());
     }

@@ -8,8 +8,8 @@ use crate::{
     ops::{
         Op, Scope, cases,
         numerics::{
-            Accumulator, Format, Lanes, Product, Sum, Terms, elements, equal, flag, given,
-            gradient_of_ones, is_differentiable, operand, reduced_shape,
+            Accumulator, Format, Lanes, Product, Sum, Terms, elements, equal, gradient_of_ones,
+            is_differentiable, reduced_shape,
         },
     },
     strategies::axes,
@@ -87,7 +87,7 @@ fn cumulative(name: &str, terms: fn() -> Terms) -> Op {
 
 /// Sometimes adds a `dtype` that the call's array can be cast to.
 pub fn dtype_keyword(source: &mut dyn Source, scope: &Scope, call: Call) -> Result<Call> {
-    let targets = match operand(&call, 0).map(|x| x.dtype().kind()) {
+    let targets = match call.array(0).map(|x| x.dtype().kind()) {
         Some(Kind::Complex) => DTypeSet::COMPLEX,
         Some(Kind::Float) => cases::FLOATING,
         _ => DTypeSet::NUMERIC,
@@ -109,7 +109,7 @@ pub fn dtype_keyword(source: &mut dyn Source, scope: &Scope, call: Call) -> Resu
 pub fn accumulated_in(x: &HostArray, call: &Call, scope: &Scope) -> Option<(HostArray, DTypeSet)> {
     let (own, default) = (x.dtype(), scope.defaults.of(x.dtype().kind()));
     let widened = if own.bits() < default.bits() { default } else { own };
-    let (dtype, other) = match given(call, "dtype") {
+    let (dtype, other) = match call.given("dtype") {
         Some(dtype) => (dtype.as_dtype()?, dtype.as_dtype()?),
         None if own.is_integer() => (widened, widened),
         None if scope.since(2023) => (own, own),
@@ -122,7 +122,7 @@ pub fn accumulated_in(x: &HostArray, call: &Call, scope: &Scope) -> Option<(Host
 }
 
 fn total<A: Accumulator>(call: &Call, scope: &Scope) -> Option<Expected> {
-    let x = operand(call, 0)?;
+    let x = call.array(0)?;
     let (lanes, shape) = Lanes::of_reduction(x, call)?;
     let (terms, dtypes) = accumulated_in(x, call, scope)?;
     let start = A::new(terms.dtype(), x.dtype());
@@ -130,15 +130,15 @@ fn total<A: Accumulator>(call: &Call, scope: &Scope) -> Option<Expected> {
 }
 
 fn running_axis(call: &Call) -> Option<i64> {
-    match given(call, "axis") {
+    match call.given("axis") {
         Some(axis) => axis.as_int(),
-        None => (operand(call, 0)?.ndim() == 1).then_some(0),
+        None => (call.array(0)?.ndim() == 1).then_some(0),
     }
 }
 
 fn running<A: Accumulator>(call: &Call, scope: &Scope) -> Option<Expected> {
     let (x, axis, initial) =
-        (operand(call, 0)?, running_axis(call)?, flag(call, "include_initial"));
+        (call.array(0)?, running_axis(call)?, call.flag("include_initial", false));
     let (terms, dtypes) = accumulated_in(x, call, scope)?;
     let mut shape: Shape = x.shape().clone();
     shape[x.shape().axis(axis)?] += usize::from(initial);
@@ -160,8 +160,8 @@ fn running<A: Accumulator>(call: &Call, scope: &Scope) -> Option<Expected> {
 
 /// The call's array, if gradients by it are judged and it is accumulated in its own dtype.
 fn differentiable(call: &Call) -> Option<(&HostArray, Format)> {
-    let x = operand(call, 0).filter(|x| is_differentiable(x))?;
-    let dtype: DType = given(call, "dtype").map_or(Some(x.dtype()), Value::as_dtype)?;
+    let x = call.array(0).filter(|x| is_differentiable(x))?;
+    let dtype: DType = call.given("dtype").map_or(Some(x.dtype()), Value::as_dtype)?;
     (dtype == x.dtype()).then_some((x, Format::of(dtype)?))
 }
 

@@ -4,11 +4,11 @@ use std::cmp::Ordering;
 
 use super::{reduction, reduction_bench};
 use crate::{
-    Scalar,
+    DTypeSet, Scalar,
     array::Call,
     ops::{
         Op, cases,
-        numerics::{Format, Lanes, NAN, Terms, elements, equal, is_differentiable, operand},
+        numerics::{Format, Lanes, NAN, Terms, elements, equal, is_differentiable},
     },
     verdict::{Accept, Expected},
 };
@@ -26,8 +26,8 @@ fn extreme(name: &str, wins: Ordering) -> Op {
         .dtypes(cases::REALS)
         .generator(|source, op, scope| {
             // Only floats have NaN, whose handling changes with the length.
-            let floats = cases::FLOATS.intersection(scope.dtypes);
-            let narrowed = !floats.is_empty() && source.chance(0.5)?;
+            let floats = scope.usable(DTypeSet::FLOAT);
+            let narrowed = !floats.is_empty() && source.chance(0.6)?;
             let dtypes = if narrowed { floats } else { op.dtypes };
             reduction(source, op, scope, dtypes, Terms::candidates(), 0.25)
         })
@@ -37,7 +37,7 @@ fn extreme(name: &str, wins: Ordering) -> Op {
 }
 
 fn reference(call: &Call, wins: Ordering) -> Option<Expected> {
-    let x = operand(call, 0)?;
+    let x = call.array(0)?;
     let (lanes, shape) = Lanes::of_reduction(x, call).filter(|(lanes, _)| lanes.length() > 0)?;
     let each = lanes.reduce(x, |lane| match Format::of(x.dtype()) {
         Some(format) => extreme_float(lane, wins, format.tiny),
@@ -73,7 +73,7 @@ fn best(values: impl Iterator<Item = f64>, wins: Ordering) -> f64 {
 
 /// The winner has slope 1. How a tie shares it is a library's own choice.
 fn gradient(call: &Call, wins: Ordering) -> Option<Expected> {
-    let x = operand(call, 0).filter(|x| is_differentiable(x))?;
+    let x = call.array(0).filter(|x| is_differentiable(x))?;
     let (lanes, _) = Lanes::of_reduction(x, call).filter(|(lanes, _)| lanes.length() > 0)?;
     Some(lanes.gradient(x, &|lane| {
         let best = best(lane.iter().copied(), wins);

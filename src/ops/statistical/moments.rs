@@ -7,7 +7,6 @@ use crate::{
         Op, Scope, cases,
         numerics::{
             Accumulator, Format, Lanes, NAN, Sum, Terms, elements, is_differentiable, number,
-            operand,
         },
     },
     verdict::{Accept, Expected, ExpectedArray},
@@ -31,7 +30,7 @@ pub fn ops() -> Vec<Op> {
 }
 
 fn mean(call: &Call, _: &Scope) -> Option<Expected> {
-    let x = operand(call, 0)?;
+    let x = call.array(0)?;
     let (lanes, shape) = Lanes::of_reduction(x, call)?;
     let each = lanes.reduce(x, |lane| {
         let mut sum = Sum::new(x.dtype(), x.dtype());
@@ -45,7 +44,7 @@ fn mean(call: &Call, _: &Scope) -> Option<Expected> {
 }
 
 fn mean_gradient(call: &Call, _: &Scope) -> Option<Expected> {
-    let x = operand(call, 0).filter(|x| is_differentiable(x))?;
+    let x = call.array(0).filter(|x| is_differentiable(x))?;
     let (lanes, _) = Lanes::of_reduction(x, call)?;
     let share = (lanes.length() as f64).recip();
     let slope = Accept::within(share, 4.0 * Format::of(x.dtype())?.unit * share);
@@ -79,7 +78,7 @@ fn divisor(call: &Call, lanes: &Lanes) -> f64 {
 }
 
 fn reference(call: &Call, root: bool) -> Option<Expected> {
-    let x = operand(call, 0)?;
+    let x = call.array(0)?;
     let ((lanes, shape), format) = (Lanes::of_reduction(x, call)?, Format::of(x.dtype())?);
     let divisor = divisor(call, &lanes);
     if divisor <= 0.0 {
@@ -101,7 +100,7 @@ fn reference(call: &Call, root: bool) -> Option<Expected> {
 }
 
 fn gradient(call: &Call, root: bool) -> Option<Expected> {
-    let x = operand(call, 0).filter(|x| is_differentiable(x))?;
+    let x = call.array(0).filter(|x| is_differentiable(x))?;
     let ((lanes, _), format) = (Lanes::of_reduction(x, call)?, Format::of(x.dtype())?);
     let divisor = Some(divisor(call, &lanes)).filter(|&divisor| divisor > 0.0)?;
     Some(lanes.gradient(x, &|lane| {
