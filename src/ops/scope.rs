@@ -83,6 +83,8 @@ pub struct Scope {
     pub shape_pool: Option<u64>,
     /// Keywords that the backend rejects, and that cases therefore leave out.
     pub left_out: Vec<String>,
+    /// Whether the backend's arithmetic takes subnormal numbers for zero.
+    pub flushes_subnormals: bool,
     /// Whether the backend can index with masks.
     pub boolean_indexing: bool,
     /// Whether the backend has ops whose result's shape depends on the values.
@@ -116,6 +118,7 @@ impl Default for Scope {
             max_size: 1 << 17,
             shape_pool: None,
             left_out: Vec::new(),
+            flushes_subnormals: false,
             boolean_indexing: true,
             data_dependent_shapes: true,
         }

@@ -36,6 +36,8 @@ pub struct Info {
     pub compiles_per_shape: bool,
     /// Whether [`Mode::Gradient`] works on it.
     pub has_gradients: bool,
+    /// Whether its arithmetic takes subnormal numbers for zero.
+    pub flushes_subnormals: bool,
     /// Whether it can index with masks.
     pub boolean_indexing: bool,
     /// Whether it has ops whose result's shape depends on the values.
@@ -49,6 +51,7 @@ impl Info {
             dtypes: self.dtypes,
             api_version: self.api_version.unwrap_or(Version::LATEST),
             defaults: self.defaults,
+            flushes_subnormals: self.flushes_subnormals,
             boolean_indexing: self.boolean_indexing,
             data_dependent_shapes: self.data_dependent_shapes,
             ..Scope::default()

@@ -106,6 +106,7 @@ impl<B: CallOps> Native<B> {
             notes: Vec::new(),
             compiles_per_shape: false,
             has_gradients: B::HAS_GRADIENTS,
+            flushes_subnormals: false,
             boolean_indexing: true,
             data_dependent_shapes: true,
         };

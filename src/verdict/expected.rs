@@ -145,7 +145,7 @@ pub struct ExpectedArray {
     pub(super) causes: Option<Causes>,
     pub(super) cause: &'static str,
     pub(super) dtype_cause: &'static str,
-    pub(super) rule_cause: Option<&'static str>,
+    pub(super) rule_causes: &'static [&'static str],
 }
 
 impl ExpectedArray {
@@ -159,7 +159,7 @@ impl ExpectedArray {
             causes: None,
             cause: "",
             dtype_cause: "",
-            rule_cause: None,
+            rule_causes: &[],
         }
     }
 
@@ -204,9 +204,9 @@ impl ExpectedArray {
         Self { causes: Some(Rc::new(causes)), ..self }
     }
 
-    /// Makes a miss with this cause a `value` finding, though it is a miss of a bound.
-    pub fn rule_cause(self, cause: &'static str) -> Self {
-        Self { rule_cause: Some(cause), ..self }
+    /// Makes a miss with one of these causes a `value` finding, though it is a miss of a bound.
+    pub fn rule_causes(self, rule_causes: &'static [&'static str]) -> Self {
+        Self { rule_causes, ..self }
     }
 
     /// Names the cause of a wrong dtype.

@@ -215,8 +215,12 @@ fn judge_elements(
         let mut accept = screen(position);
         if let Some(kind) = accept.miss(got) {
             let cause = expected.causes.as_ref().map_or(expected.cause, |of| of(position, got));
-            let named =
-                |kind| if expected.rule_cause == Some(cause) { FindingKind::Value } else { kind };
+            let named = |kind| match kind {
+                FindingKind::Accuracy if expected.rule_causes.contains(&cause) => {
+                    FindingKind::Value
+                }
+                kind => kind,
+            };
             // Confirming is slow, and only the first mismatch of each kind and cause is kept.
             if !judgement.has(named(kind), cause) {
                 accept = expected.accept(position);

@@ -83,6 +83,16 @@ fn overflow_and_underflow() {
 }
 
 #[test]
+fn subnormal_operands_are_open_only_where_arithmetic_flushes_them() {
+    let call = Call::new("cbrt").arg(lone(Float32, 1e-40));
+    for flushes_subnormals in [false, true] {
+        let scope = Scope { flushes_subnormals, ..Scope::default() };
+        let expected = ops::find("cbrt").unwrap().expected(&call, &scope);
+        assert_eq!(judge(&expected, &lone(Float32, 1e-15)).is_ok(), flushes_subnormals);
+    }
+}
+
+#[test]
 fn accuracy_is_sixteen_units_in_the_last_place() {
     let truth = -0.5347768445885039;
     let off = |ulps: f64| truth + ulps * f64::EPSILON / 2.0;
@@ -104,7 +114,7 @@ fn complex_special_cases_and_branch_cuts() {
     rule("exp", z(-INF, 2.0), z(-0.0, 0.0), (z(0.0, 0.0), ZeroSign, ""));
     rule("cosh", z(-INF, 1.0), z(INF, -INF), (z(INF, INF), VALUE, wild));
     rule("sin", z(1.0, -INF), z(INF, -INF), (z(NAN, NAN), VALUE, wild));
-    rule("atan", z(INF, -1.0), z(FRAC_PI_2, -0.0), (z(0.0, 0.0), Accuracy, wild));
+    rule("atan", z(INF, -1.0), z(FRAC_PI_2, -0.0), (z(0.0, 0.0), VALUE, wild));
 }
 
 #[test]

@@ -45,6 +45,7 @@ pub fn generate(
     let focus = focuses[source.weighted(&[25, 3, short_cuts, quotients])?];
     let shape = match focus {
         Focus::None => cases::shape(source, scope, 0..=4)?,
+        _ if scope.shape_pool.is_some() => cases::shape_with(source, scope, 0..=4, |_| vec![200])?,
         _ => cases::shape_with(source, scope, 0..=4, |rng| vec![rng.random_range(32..300)])?,
     };
     let mut maker = Maker { source, function, scope, focus, dtype, shape };

@@ -8,8 +8,12 @@ use num_complex::Complex64;
 use super::function::{Context, Rule, Second};
 use crate::{DTypeSet, Scalar, array::Value, verdict::FindingKind};
 
-/// The result belongs to the other side of a branch cut.
-pub const BRANCH_CUT: &str = "branch-cut";
+const NAN_INPUT: &str = "nan-input";
+const INFINITE_INPUT: &str = "infinite-input";
+const BRANCH_CUT: &str = "branch-cut";
+
+/// The causes under which the standard names the result, even if only approximately.
+pub const LISTED: &[&str] = &[NAN_INPUT, INFINITE_INPUT, BRANCH_CUT];
 
 /// The cause of a wrong dtype.
 pub fn of_dtype(arguments: &[&Value]) -> &'static str {
@@ -41,9 +45,9 @@ pub fn of_element(
     if rule(operands, context).miss(got) == Some(FindingKind::ZeroSign) {
         ""
     } else if any(Complex64::is_nan) {
-        "nan-input"
+        NAN_INPUT
     } else if any(Complex64::is_infinite) {
-        "infinite-input"
+        INFINITE_INPUT
     } else if dtype.is_complex() && crosses_cut(operands, got, rule, context) {
         BRANCH_CUT
     } else if !dtype.is_complex() && any(|operand| operand.re == 0.0) && operands.len() < 3 {

@@ -68,7 +68,8 @@ fn terms(
     open_ends: bool,
 ) -> [(f64, f64); MAX_ARITY] {
     let moderate = |x: f64| x == 0.0 || (1e-3..=30.0).contains(&x.abs());
-    if !(moderate(point[0]) && (open_ends || point.into_iter().all(moderate))) {
+    let judged = |x: f64| moderate(x) || (open_ends && x.abs() > 1.0);
+    if !(moderate(point[0]) && point.into_iter().all(judged)) {
         return [(0.0, f64::NAN); MAX_ARITY];
     }
     let here = slopes(point);

@@ -23,6 +23,8 @@ struct Applied {
     rule: Rule,
     /// Each operand's smallest normal value, or zero if it has no subnormals.
     smallest_normals: [f64; MAX_ARITY],
+    /// Whether the backend has no subnormals in its arithmetic.
+    flushes: bool,
 }
 
 impl Applied {
@@ -30,6 +32,13 @@ impl Applied {
     #[inline]
     fn accept(&self, position: usize, context: &Context) -> Accept {
         let (elements, arity) = (self.operands.at(position), self.operands.arrays.len());
+        // Where comparisons see zero and bit operations do not, any mixture can come out.
+        // The margin covers an operand that a formula halves on its way.
+        let faint =
+            |place: usize| is_subnormal(elements[place], 4.0 * self.smallest_normals[place]);
+        if self.flushes && (0..arity).any(faint) {
+            return Accept::Unspecified;
+        }
         let accept = (self.rule)(&elements[..arity], context);
         let subnormal = |place: usize| is_subnormal(elements[place], self.smallest_normals[place]);
         let flushable =
@@ -77,7 +86,8 @@ pub fn expected(function: &Function, form: Form, call: &Call, scope: &Scope) -> 
         info.map_or(0.0, |info| info.smallest_normal)
     });
     let rule = function.rule_for(dtype)?.clone();
-    let applied = Rc::new(Applied { operands, rule, smallest_normals });
+    let applied =
+        Rc::new(Applied { operands, rule, smallest_normals, flushes: scope.flushes_subnormals });
 
     // Overflow, division by zero and crossed bounds are open, and a library may refuse them.
     let may_raise = (dtype.is_integer() && function.output != Output::Bool || form == Form::Clip)
@@ -92,7 +102,7 @@ pub fn expected(function: &Function, form: Form, call: &Call, scope: &Scope) -> 
     let mut array =
         ExpectedArray::from_fn(result_dtype, shape, move |at| screen.accept(at, &quick))
             .dtype_cause(cause::of_dtype(&arguments))
-            .rule_cause(cause::BRANCH_CUT)
+            .rule_causes(cause::LISTED)
             .causes(move |at, got| {
                 let elements = &blame.operands.at(at)[..blame.operands.arrays.len()];
                 cause::of_element(elements, got, &blame.rule, second, &quick)

@@ -51,6 +51,8 @@ pub fn gather(py: Python<'_>, backend: &backends::Python) -> Info {
     if named != backend.dtypes() {
         notes.push(format!("does not store exactly: {}", named.without(backend.dtypes())));
     }
+    let tiny = format!("({})(1e-40, dtype=xp.float32)", library.function_source("asarray"));
+    let vanishes = library.evaluate(py, &format!("{tiny} * 1.5 == 0"));
     Info {
         name: library.name.clone(),
         version: match adapter.version.as_ref().map(|source| library.evaluate(py, source)) {
@@ -64,6 +66,7 @@ pub fn gather(py: Python<'_>, backend: &backends::Python) -> Info {
         notes,
         compiles_per_shape: adapter.release.is_some(),
         has_gradients: adapter.gradient.is_some(),
+        flushes_subnormals: vanishes.and_then(|it| it.is_truthy()).unwrap_or(false),
         boolean_indexing: can("boolean indexing"),
         data_dependent_shapes: can("data-dependent shapes"),
     }
