@@ -27,7 +27,7 @@ pub(super) fn constants() -> Vec<Op> {
         constant("e", Some(consts::E)),
         constant("inf", Some(f64::INFINITY)),
         constant("nan", Some(f64::NAN)),
-        constant("newaxis", None).since(2022),
+        constant("newaxis", None),
         constant("pi", Some(consts::PI)),
     ]
 }

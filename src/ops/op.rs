@@ -57,6 +57,7 @@ pub struct Op {
     gradient: Option<Arc<Reference>>,
     bench: Option<Arc<Bench>>,
     out_suits: fn(&Call) -> bool,
+    slow_to_compile: bool,
 }
 
 impl Op {
@@ -75,6 +76,7 @@ impl Op {
             gradient: None,
             bench: None,
             out_suits: |_| true,
+            slow_to_compile: false,
         }
     }
 
@@ -139,6 +141,11 @@ impl Op {
     /// Marks it as writing to its first argument.
     pub fn in_place(self) -> Self {
         Self { in_place: true, ..self }
+    }
+
+    /// Marks it as many kernels on a backend that compiles, where it then gets fewer structures.
+    pub fn slow_to_compile(self) -> Self {
+        Self { slow_to_compile: true, ..self }
     }
 
     /// Sets the generator of valid calls. It starts from [`Op::call`].
@@ -220,7 +227,9 @@ impl Op {
             Error::invalid(format_args!("op {:?} has no generator; give it one", self.name))
         })?;
         match scope.shape_pool {
-            Some(pool) => generator(&mut Pooled::new(source, pool)?, self, scope),
+            Some(pool) => {
+                generator(&mut Pooled::new(source, pool, self.slow_to_compile)?, self, scope)
+            }
             None => generator(source, self, scope),
         }
     }

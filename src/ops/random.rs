@@ -33,6 +33,7 @@ fn sampler(
 ) -> Op {
     Op::new(name)
         .nonstandard()
+        .slow_to_compile()
         .other(a)
         .other(b)
         .keyword("size", "None")

@@ -78,7 +78,11 @@ fn arg_extreme(name: &str, greatest: bool) -> Op {
                 });
                 firsts.reduce(Accept::or).unwrap_or(Accept::Unspecified)
             };
-            Some(ExpectedArray::from_fn(scope.defaults.index, shape, first_extreme).into())
+            Some(
+                ExpectedArray::from_fn(scope.defaults.index, shape, first_extreme)
+                    .of_counts()
+                    .into(),
+            )
         })
         .bench_per_axis()
 }
@@ -101,17 +105,24 @@ fn count_nonzero() -> Op {
     counting("count_nonzero").since(2024).reference(|call, scope| {
         let (shape, _, counts) = count_truths(call)?;
         let accept = move |lane: usize| position(counts[lane][0]).or(position(counts[lane][1]));
-        Some(ExpectedArray::from_fn(scope.defaults.index, shape, accept).into())
+        Some(ExpectedArray::from_fn(scope.defaults.index, shape, accept).of_counts().into())
     })
 }
 
 fn nonzero() -> Op {
     Op::new("nonzero")
+        .slow_to_compile()
         .array("x")
         .generator(|source, op, scope| {
             let dtype = cases::truth_dtype(source, scope)?;
             let shape = cases::shape(source, scope, 1..=4)?;
-            Ok(op.call().arg(cases::with_zeros(source, scope, dtype, shape)?))
+            Ok(op.call().arg(cases::deciding_shape(
+                source,
+                scope,
+                dtype,
+                shape,
+                cases::with_zeros,
+            )?))
         })
         .reference(|call, scope| {
             let x = call.array(0).filter(|x| x.ndim() > 0)?;
@@ -121,7 +132,9 @@ fn nonzero() -> Op {
             let coordinates = |found: &Vec<usize>| {
                 let along = x.shape().iter().zip(x.shape().strides()).map(|(side, stride)| {
                     let entries = found.iter().map(|at| at / stride as usize % side);
-                    index_array(scope, [found.len()], entries).into()
+                    ExpectedArray::exact(index_array(scope, [found.len()], entries))
+                        .of_counts()
+                        .into()
                 });
                 Expected::Tuple(along.collect())
             };
@@ -238,7 +251,7 @@ fn insertion_points(call: &Call, scope: &Scope) -> Option<Expected> {
         });
         points.reduce(Accept::or).filter(|_| !keys.is_nan(len + at)).unwrap_or(Accept::Unspecified)
     };
-    Some(ExpectedArray::from_fn(scope.defaults.index, shape, accept).into())
+    Some(ExpectedArray::from_fn(scope.defaults.index, shape, accept).of_counts().into())
 }
 
 fn where_() -> Op {

@@ -72,10 +72,11 @@ fn isin_case(source: &mut dyn Source, op: &Op, scope: &Scope) -> Result<Call> {
 fn unique(name: &str, fields: &'static [&'static str]) -> Op {
     Op::new(name)
         .array("x")
+        .slow_to_compile()
         .generator(|source, op, scope| {
             let dtype = cases::dtype(source, scope, op.dtypes)?;
             let shape = cases::shape_with_lanes(source, scope, 0..=4)?;
-            Ok(op.call().arg(cases::tied(source, scope, dtype, shape)?))
+            Ok(op.call().arg(cases::deciding_shape(source, scope, dtype, shape, cases::tied)?))
         })
         .reference(move |call, scope| {
             let x = call.array(0)?;

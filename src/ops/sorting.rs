@@ -110,7 +110,7 @@ impl Sort {
             let key = usize::try_from(got.to_int()).ok().and_then(|entry| keys.get(entry));
             if key == keys.get(wanted[at]) { self.tie_cause() } else { "" }
         };
-        ExpectedArray::exact(right).causes(cause).into()
+        ExpectedArray::exact(right).of_counts().causes(cause).into()
     }
 
     /// An unstable default is another fault than an unstable `stable=True`.

@@ -145,6 +145,7 @@ pub struct ExpectedArray {
     pub(super) causes: Option<Causes>,
     pub(super) cause: &'static str,
     pub(super) dtype_cause: &'static str,
+    pub(super) counts: bool,
     pub(super) rule_causes: &'static [&'static str],
 }
 
@@ -159,6 +160,7 @@ impl ExpectedArray {
             causes: None,
             cause: "",
             dtype_cause: "",
+            counts: false,
             rule_causes: &[],
         }
     }
@@ -207,6 +209,11 @@ impl ExpectedArray {
     /// Makes a miss with one of these causes a `value` finding, though it is a miss of a bound.
     pub fn rule_causes(self, rule_causes: &'static [&'static str]) -> Self {
         Self { rule_causes, ..self }
+    }
+
+    /// Marks the elements as counts or positions, which are compared even in a wrong integer dtype.
+    pub fn of_counts(self) -> Self {
+        Self { counts: true, ..self }
     }
 
     /// Names the cause of a wrong dtype.

@@ -175,7 +175,8 @@ fn judge_array(expected: &ExpectedArray, got: &HostArray) -> Judgement {
             Check::DType(dtypes),
         ));
         // Values that wrapped or rounded in the wrong dtype would only repeat this finding.
-        comparable = dtype.is_integer() && dtypes.iter().all(|it| it.promote(dtype) == Some(dtype));
+        comparable = dtype.is_integer()
+            && (expected.counts || dtypes.iter().all(|it| it.promote(dtype) == Some(dtype)));
     }
     if got.shape() != shape {
         let check = Check::Shape(shape.clone());

@@ -99,6 +99,7 @@ fn searches_find_their_side() {
     let search = call("searchsorted", [indices(&[1, 2, 2, 5]), indices(&[0, 2, 9])]);
     assert_eq!(faults(&search, indices(&[0, 1, 4])), "");
     assert_eq!(faults(&search, indices(&[0, 3, 4])), "value:");
+    assert_eq!(faults(&search, HostArray::new([3], vec![0i32, 3, 4]).into()), "dtype: value:");
     assert_eq!(faults(&search.kwarg("side", "right"), indices(&[0, 3, 4])), "");
     let sorted = call("searchsorted", [indices(&[5, 1, 2]), Value::int(3)])
         .kwarg("sorter", indices(&[1, 2, 0]));

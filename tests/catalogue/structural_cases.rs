@@ -1,5 +1,7 @@
 //! What the generators of the ops that move, search and make arrays reach, and stay inside.
 
+use std::collections::HashSet;
+
 use xpcheck::{
     DType, DTypeSet, Layout,
     array::Call,
@@ -72,5 +74,18 @@ fn cases_leave_out_what_a_backend_lacks() {
                 _ => {}
             }
         }
+    }
+}
+
+#[test]
+fn a_pool_keeps_the_shapes_of_results_few_where_values_decide_them() {
+    let scope = Scope { shape_pool: Some(0), max_size: 300, ..Scope::default() };
+    for op in ["unique_values", "nonzero"].map(|name| ops::find(name).unwrap()) {
+        let (mut shapes, mut inputs) = (HashSet::new(), HashSet::new());
+        for call in calls(op, &scope, 300) {
+            shapes.insert(op.expected(&call, &scope).arrays()[0].shape.clone());
+            inputs.insert(call.arrays()[0].data().as_bytes().to_vec());
+        }
+        assert!(shapes.len() <= 24 && inputs.len() > 100, "{} {}", shapes.len(), inputs.len());
     }
 }

@@ -1,12 +1,12 @@
 //! Contents on which searching, counting and indexing go wrong: ties, needles and positions.
 
-use rand::RngExt;
+use rand::{RngExt, seq::SliceRandom};
 
 use super::laid_out;
 use crate::{
     DType, DTypeSet, HostArray, Result, Scalar, Shape,
     array::Data,
-    engine::{Domain, Rng, Source},
+    engine::{Domain, Fresh, Rng, Source},
     ops::Scope,
     strategies::Elements,
 };
@@ -203,4 +203,28 @@ pub fn narrower(source: &mut dyn Source, scope: &Scope, dtype: DType) -> Result<
 pub fn truth_dtype(source: &mut dyn Source, scope: &Scope) -> Result<DType> {
     let only_bool = scope.dtypes.contains(DType::Bool) && !source.chance(0.75)?;
     super::dtype(source, scope, if only_bool { DTypeSet::BOOL } else { DTypeSet::ALL })
+}
+
+/// Draws an array of a dtype and a shape.
+pub type Contents = fn(&mut dyn Source, &Scope, DType, Shape) -> Result<HostArray>;
+
+/// An array for an op whose result's shape depends on the values. A backend that compiles would
+/// do so for each case, so there the values belong to the structure, and only their order is fresh.
+pub fn deciding_shape(
+    source: &mut dyn Source,
+    scope: &Scope,
+    dtype: DType,
+    shape: Shape,
+    contents: Contents,
+) -> Result<HostArray> {
+    if scope.shape_pool.is_none() {
+        return contents(source, scope, dtype, shape);
+    }
+    let values =
+        contents(&mut Fresh::new(source.integer(0..1 << 16)?), scope, dtype, shape.clone())?;
+    sampled(source, &Domain::of(dtype), shape, &|rng, len| {
+        let mut order: Vec<_> = (0..len).collect();
+        order.shuffle(rng);
+        values.data().take(&order)
+    })
 }

@@ -10,6 +10,8 @@ use crate::{
 
 /// The structures per op. JAX takes about 40 ms to compile each.
 const STRUCTURES: u64 = 64;
+/// The structures of an op that takes about ten times as long.
+const FEW_STRUCTURES: u64 = 24;
 
 /// A source whose integers follow one of a few fixed streams, and whose blocks are fresh.
 pub struct Pooled<'a> {
@@ -18,8 +20,8 @@ pub struct Pooled<'a> {
 }
 
 impl<'a> Pooled<'a> {
-    pub fn new(source: &'a mut dyn Source, pool: u64) -> Result<Self> {
-        let structure = source.integer(0..STRUCTURES)?;
+    pub fn new(source: &'a mut dyn Source, pool: u64, few: bool) -> Result<Self> {
+        let structure = source.integer(0..if few { FEW_STRUCTURES } else { STRUCTURES })?;
         let stream = Rng::seed_from_u64(pool.wrapping_mul(STRUCTURES).wrapping_add(structure));
         Ok(Self { source, stream })
     }
