@@ -144,7 +144,10 @@ fn plain_causes(
             let alone = !seen.symptoms.iter().any(is_about_elements);
             (alone && Some(symptom.kind) == gravest).then(|| Cause::new(symptom.kind, &[LAYOUT]))
         }
-        _ if is_about_elements(symptom) || symptom.kind == Kind::DType => {
+        // A wrong dtype with a named cause lies in promotion, which all families share.
+        _ if is_about_elements(symptom)
+            || symptom.kind == Kind::DType && symptom.cause.is_empty() =>
+        {
             Some(Cause::of_family(symptom.kind, family(op, case), &symptom.cause))
         }
         _ => Some(Cause::new(symptom.kind, &[&symptom.cause])),

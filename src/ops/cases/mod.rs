@@ -37,12 +37,12 @@ pub fn dtype(source: &mut dyn Source, scope: &Scope, dtypes: DTypeSet) -> Result
     if options.is_empty() {
         return Err(Error::rejected(format_args!("the run has none of the dtypes {dtypes}")));
     }
-    // The eight integer types share most of their code; each float has its own.
+    // The integer types share most of their code, and fail at their ends; each float has its own.
     let weight = |dtype: &DType| match dtype.kind() {
-        _ if DTypeSet::HALF.contains(*dtype) => 3,
+        _ if DTypeSet::HALF.contains(*dtype) => 4,
         Kind::Float => 8,
         Kind::Complex => 5,
-        _ if *dtype == DType::Int64 => 4,
+        _ if matches!(dtype, DType::Int8 | DType::Int64) => 4,
         _ => 2,
     };
     Ok(options[source.weighted(&options.iter().map(weight).collect::<Vec<_>>())?])
@@ -61,7 +61,7 @@ pub fn promotable(
     let others = if DTypeSet::HALF.contains(first) { DTypeSet::EMPTY } else { usable.filter(fits) };
     let options: Vec<_> = std::iter::once(first).chain(others.iter()).collect();
     let mut weights = vec![1; options.len()];
-    weights[0] = 3 * others.len().max(1) as u32;
+    weights[0] = 2 * others.len().max(1) as u32;
     Ok(options[source.weighted(&weights)?])
 }
 

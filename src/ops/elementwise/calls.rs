@@ -40,9 +40,10 @@ pub fn generate(
         Second::Exponent => 12,
         _ => 3,
     };
-    let focuses = [Focus::None, Focus::SpecialCases, Focus::ShortCuts, Focus::Quotients];
+    let focuses =
+        [Focus::None, Focus::SpecialCases, Focus::ShortCuts, Focus::Quotients, Focus::Thresholds];
     let quotients = if function.second == Second::Divisor { 6 } else { 0 };
-    let focus = focuses[source.weighted(&[25, 3, short_cuts, quotients])?];
+    let focus = focuses[source.weighted(&[25, 3, short_cuts, quotients, 3])?];
     let shape = match focus {
         Focus::None => cases::shape(source, scope, 0..=4)?,
         _ if scope.shape_pool.is_some() => cases::shape_with(source, scope, 0..=4, |_| vec![200])?,
@@ -77,6 +78,8 @@ enum Focus {
     ShortCuts,
     /// Quotients that use every digit of the dtype, or overflow it.
     Quotients,
+    /// Many values at the points where a function changes its method, or overflows.
+    Thresholds,
 }
 
 /// Makes the operands of one call, of about one dtype and one shape.
@@ -94,12 +97,12 @@ impl Maker<'_> {
     fn pair(&mut self, form: Form) -> Result<(Value, Value)> {
         // The weights of two arrays, of a Python scalar on the right, and of one on the left.
         let arrays = match self.focus {
-            Focus::None => 30,
+            Focus::None | Focus::Thresholds => 30,
             Focus::SpecialCases | Focus::Quotients => 100,
             Focus::ShortCuts => 1,
         };
         let weights = match form {
-            Form::Function if self.scope.since(2024) => [arrays, 7, 3],
+            Form::Function if self.scope.since(2024) => [arrays, 9, 4],
             Form::Function => [1, 0, 0],
             Form::Reflected => [1, 0, 4],
             _ => [arrays, 10, 0],
@@ -135,8 +138,12 @@ impl Maker<'_> {
         let other = cases::promotable(self.source, self.scope, dtype, partners)?;
         let right_shape = cases::broadcastable(self.source, self.scope, &shape)?;
         // Libraries are tempted to promote a 0-d array as they do a Python scalar.
-        let lone = self.source.chance(if other == dtype { 0.03 } else { 0.3 })?;
-        let right_shape = if lone { Shape::default() } else { right_shape };
+        let lone = self.source.chance(if other == dtype { 0.03 } else { 0.35 })?;
+        let right_shape = match self.focus {
+            Focus::SpecialCases | Focus::Quotients => shape.clone(),
+            _ if lone => Shape::default(),
+            _ => right_shape,
+        };
         let left_shape = match self.source.chance(if in_place { 0.0 } else { 0.3 })? {
             true => cases::broadcastable(self.source, self.scope, &shape)?,
             false => shape,
@@ -162,6 +169,9 @@ impl Maker<'_> {
             Second::Any | Second::Divisor if focus != Focus::None && !dtype.is_floating() => {
                 Domain::of(dtype).sample_as(Profile::Specials, rng, len)
             }
+            _ if focus == Focus::Thresholds && dtype.is_floating() => {
+                values::thresholds(rng, dtype, len, function.interval)
+            }
             _ if focus != Focus::None && dtype.is_floating() => values::special(rng, dtype, len),
             _ if len == 1 && dtype.kind() == Kind::Float && rng.random_bool(0.2) => {
                 Data::full(dtype, 1, values::literal(rng).into())
@@ -185,7 +195,8 @@ impl Maker<'_> {
         let complex = if dtype.is_complex() { 8 } else { widens.into() };
         // The standard has no rule for the 16-bit floats, so their scalars need no rounding.
         let literal = if DTypeSet::HALF.contains(dtype) { 0 } else { 4 };
-        match self.source.weighted(&[4, literal, 2, complex])? {
+        let exact = if self.focus == Focus::ShortCuts { 12 } else { 4 };
+        match self.source.weighted(&[exact, literal, 2, complex])? {
             0 => Ok(self.array(dtype.real(), Shape::default(), role)?.get(0)),
             1 => {
                 // Rounding to `float32` must neither overflow nor underflow, also while shrinking.

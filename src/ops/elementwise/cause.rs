@@ -46,6 +46,8 @@ pub fn of_element(
         ""
     } else if any(Complex64::is_nan) {
         NAN_INPUT
+    } else if matches!(got, Scalar::Bool(_)) {
+        ""
     } else if any(Complex64::is_infinite) {
         INFINITE_INPUT
     } else if dtype.is_complex() && crosses_cut(operands, got, rule, context) {

@@ -41,17 +41,26 @@ pub fn special(rng: &mut Rng, dtype: DType, len: usize) -> Data {
     styled(rng, Special, dtype, len, (0.0, 0.0))
 }
 
+/// Elements at and around the points where functions change their method, alone or among others.
+pub fn thresholds(rng: &mut Rng, dtype: DType, len: usize, interval: (f64, f64)) -> Data {
+    let style = if rng.random() { Landmark } else { Mixed };
+    styled(rng, style, dtype, len, interval)
+}
+
 fn styled(rng: &mut Rng, style: Style, dtype: DType, len: usize, interval: (f64, f64)) -> Data {
     let info = match (dtype.float_info(), style) {
         (None, _) | (_, Any) => return Domain::of(dtype).sample(rng, len),
         (Some(info), _) => info,
     };
-    let on_circle = dtype.is_complex() && matches!(style, Landmark) && rng.random_bool(0.3);
+    let on_circle = dtype.is_complex() && matches!(style, Landmark);
     let elements = (0..len).map(|_| {
+        if on_circle && rng.random_bool(0.2) {
+            // Logarithms cancel on the unit circle, and most of all near 1.
+            let angle = (rng.random::<f64>() - 0.5) * TAU * rng.random::<f64>().powi(8);
+            return Scalar::Complex(Complex64::cis(angle));
+        }
         let mut next = || part(rng, style, &info, interval);
-        if on_circle {
-            Scalar::Complex(Complex64::cis(rng.random::<f64>() * TAU))
-        } else if dtype.is_complex() {
+        if dtype.is_complex() {
             Scalar::Complex(Complex64::new(next(), next()))
         } else {
             Scalar::Float(next())
@@ -60,9 +69,9 @@ fn styled(rng: &mut Rng, style: Style, dtype: DType, len: usize, interval: (f64,
     Data::from_scalars(dtype, elements)
 }
 
-/// A value that people write as a Python scalar, or that a library has a short cut for.
+/// A value that people write as a Python scalar. Most need all the digits of a `float64`.
 pub fn literal(rng: &mut Rng) -> f64 {
-    let literals = [0.5, 0.5, 0.5, 2.0, 2.0, 1.0, 0.0, 3.0, 10.0, 0.1, 1.0 / 3.0, 1e-7];
+    let literals = [0.5, 0.5, 2.0, 3.0, 10.0, 0.1, 0.1, 0.7, 1.0 / 3.0, 2.3, TAU, 1e-7];
     let size = literals[rng.random_range(0..literals.len())];
     if rng.random_bool(0.3) { -size } else { size }
 }
@@ -115,7 +124,7 @@ fn part(rng: &mut Rng, style: Style, info: &FloatInfo, (low, high): (f64, f64)) 
 }
 
 fn landmark(rng: &mut Rng, info: &FloatInfo) -> f64 {
-    match rng.random_range(0..14) {
+    match rng.random_range(0..15) {
         0..3 => 1.0,
         3 | 4 => FRAC_PI_2 * f64::from(rng.random_range(1..64)),
         5 => 0.5 * f64::from(rng.random_range(1..8)),
@@ -125,7 +134,7 @@ fn landmark(rng: &mut Rng, info: &FloatInfo) -> f64 {
         9 => info.smallest_normal.ln(),
         10 => info.max.sqrt(),
         11 => info.smallest_normal.sqrt(),
-        12 => info.max * 0.75,
+        12 | 13 => info.max * 0.75,
         _ => 0.5 / info.eps,
     }
 }
