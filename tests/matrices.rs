@@ -54,6 +54,8 @@ fn is_positive_definite(mut matrix: Matrix) -> bool {
 /// largest eigenvalue over `limit²` is taken off the diagonal.
 fn has_condition_within(matrix: &Matrix, limit: f64) -> bool {
     let tall = if matrix.nrows() >= matrix.ncols() { matrix.clone() } else { adjoint(matrix) };
+    let largest = tall.iter().fold(0.0, |most: f64, cell| most.max(cell.norm()));
+    let tall = tall.mapv(|cell| cell / largest);
     let gram = adjoint(&tall).dot(&tall);
     let length =
         |vector: &Array1<Complex64>| vector.iter().map(|it| it.norm_sqr()).sum::<f64>().sqrt();
