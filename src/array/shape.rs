@@ -13,8 +13,16 @@ pub const MAX_DIMS: usize = 32;
 pub const MAX_ELEMENTS: usize = 1 << 28;
 
 /// The lengths of an array's axes. It derefs to `[usize]`.
-#[derive(Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Shape(SmallVec<[usize; 4]>);
+
+impl Clone for Shape {
+    /// One copy of the sides; the derived form pushes them one by one.
+    #[inline]
+    fn clone(&self) -> Self {
+        self[..].into()
+    }
+}
 
 impl Shape {
     /// The number of elements, saturating at `usize::MAX`.
@@ -26,9 +34,12 @@ impl Shape {
     /// The number of elements, or an error if the shape is past the limits.
     #[inline]
     pub fn checked_size(&self) -> Result<usize> {
-        let extent = self.iter().fold(1, |size: usize, &side| size.saturating_mul(side.max(1)));
         let size = self.size();
-        if size <= MAX_ELEMENTS && extent <= isize::MAX as usize && self.len() <= MAX_DIMS {
+        let extent = || self.iter().fold(1, |size: usize, &side| size.saturating_mul(side.max(1)));
+        if size <= MAX_ELEMENTS
+            && self.len() <= MAX_DIMS
+            && (size > 0 || extent() <= isize::MAX as usize)
+        {
             return Ok(size);
         }
         Err(Error::invalid(format_args!(
@@ -38,6 +49,7 @@ impl Shape {
     }
 
     /// Appends an axis.
+    #[inline]
     pub fn push(&mut self, side: usize) {
         self.0.push(side);
     }

@@ -1,11 +1,14 @@
 //! The `arbitrary` driver.
 
+use std::borrow::Cow;
+
 use arbitrary::Unstructured;
+use num_complex::Complex64;
 
 use super::{Domain, Rng, Source};
 use crate::{
     Result,
-    array::{Data, Shape},
+    array::{Data, Scalar, Shape},
 };
 
 /// Reads each value from the bytes themselves, so that a small mutation is a small change.
@@ -44,5 +47,36 @@ impl Source for Bytes<'_, '_> {
             domain.make_unique(&mut data);
         }
         Ok(data)
+    }
+}
+
+impl Domain {
+    /// `len` values from their bytes, padded with zeros. Zeros mean the simplest value, and any
+    /// other value that is not valid wraps around into the domain.
+    fn decode(&self, bytes: &[u8], len: usize) -> Result<Data> {
+        let mut bytes = Cow::from(bytes);
+        if bytes.len() != len * self.dtype.itemsize() {
+            bytes.to_mut().resize(len * self.dtype.itemsize(), 0);
+        }
+        let data = Data::from_bytes(self.dtype, &bytes)?;
+        if *self == Self::of(self.dtype) {
+            return Ok(data);
+        }
+        let (parts, simplest) = (self.parts(), self.parts().simplest());
+        let count = parts.count();
+        let wrap = |value: Scalar| match value {
+            _ if parts.contains(value) => value,
+            _ if !value.to_bool() => simplest,
+            Scalar::Float(part) => parts.nth(u128::from(self.dtype.ordinal(part) as u64) % count),
+            _ => parts.nth(value.identity() % count),
+        };
+        let values = data.iter().map(|value| match value {
+            Scalar::Complex(z) => Scalar::Complex(Complex64::new(
+                wrap(z.re.into()).to_f64(),
+                wrap(z.im.into()).to_f64(),
+            )),
+            value => wrap(value),
+        });
+        Ok(Data::from_scalars(self.dtype, values))
     }
 }

@@ -232,34 +232,3 @@ pub(super) fn exponent_and_bits(value: f64) -> (i32, u32) {
     let top = significand.ilog2();
     ((bits >> 52).max(1) as i32 - 1075 + top as i32, top + 1 - significand.trailing_zeros())
 }
-
-impl Domain {
-    /// `len` values from their bytes, padded with zeros. Zeros mean the simplest value, and any
-    /// other value that is not valid wraps around into the domain.
-    pub fn decode(&self, bytes: &[u8], len: usize) -> crate::Result<Data> {
-        let mut bytes = bytes.to_vec();
-        bytes.resize(len * self.dtype.itemsize(), 0);
-        let data = Data::from_bytes(self.dtype, &bytes)?;
-        if !self.dtype.is_floating() && *self == Self::of(self.dtype) {
-            return Ok(data);
-        }
-        let (parts, simplest) = (self.parts(), self.parts().simplest());
-        let count = parts.count();
-        let wrap = |value: Scalar| match value {
-            // Payloads of NaN do not survive every backend.
-            Scalar::Float(part) if part.is_nan() && self.holds(part) => Scalar::Float(f64::NAN),
-            _ if parts.contains(value) => value,
-            _ if !value.to_bool() => simplest,
-            Scalar::Float(part) => parts.nth(u128::from(self.dtype.ordinal(part) as u64) % count),
-            _ => parts.nth(value.identity() % count),
-        };
-        let values = data.iter().map(|value| match value {
-            Scalar::Complex(z) => Scalar::Complex(Complex64::new(
-                wrap(z.re.into()).to_f64(),
-                wrap(z.im.into()).to_f64(),
-            )),
-            value => wrap(value),
-        });
-        Ok(Data::from_scalars(self.dtype, values))
-    }
-}

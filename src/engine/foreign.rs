@@ -32,41 +32,62 @@ pub fn foreign<S: Strategy>(strategy: S) -> Foreign<S> {
 #[derive(Debug, Clone)]
 pub struct Foreign<S>(S);
 
-fn rng(seed: u64) -> TestRng {
-    let mut bytes = [0; 16];
-    Rng::seed_from_u64(seed).fill_bytes(&mut bytes);
-    TestRng::from_seed(RngAlgorithm::XorShift, &bytes)
+/// The low bits of a seed count the values that one RNG has made before, since seeding an RNG
+/// costs more than most values do.
+const PLACE: u64 = 63;
+
+/// Makes the value of any seed, and quickly that of the next one.
+struct Maker<'a, S> {
+    strategy: &'a S,
+    runner: TestRunner,
+    next: u64,
 }
 
-fn runner() -> TestRunner {
-    // A filter's rejections add up over a whole array, which is no sign of a hopeless filter.
-    TestRunner::new_with_rng(
-        Config { max_local_rejects: 1 << 24, failure_persistence: None, ..Config::default() },
-        rng(0),
-    )
-}
+impl<'a, S: Strategy> Maker<'a, S> {
+    fn new(strategy: &'a S) -> Self {
+        // A filter's rejections add up over a whole array, which is no sign of a hopeless filter.
+        let config =
+            Config { max_local_rejects: 1 << 24, failure_persistence: None, ..Config::default() };
+        Self { strategy, runner: TestRunner::new_with_rng(config, Self::rng(0)), next: 0 }
+    }
 
-fn value<S: Strategy>(
-    strategy: &S,
-    runner: &mut TestRunner,
-    seed: u64,
-    trail: &[bool],
-) -> Result<S::Value> {
-    *runner.rng() = rng(seed);
-    let mut tree = strategy.new_tree(runner).map_err(Error::invalid)?;
-    if seed == 0 {
-        (0..STEPS_TO_SIMPLEST).take_while(|_| tree.simplify()).for_each(drop);
+    fn rng(seed: u64) -> TestRng {
+        let mut rng = Rng::seed_from_u64(seed & !PLACE);
+        TestRng::from_seed(
+            RngAlgorithm::XorShift,
+            bytemuck::bytes_of(&[rng.next_u64(), rng.next_u64()]),
+        )
     }
-    if trail.iter().all(|&simplify| if simplify { tree.simplify() } else { tree.complicate() }) {
-        return Ok(tree.current());
+
+    fn fresh_seed(&self, rng: &mut Rng) -> u64 {
+        if self.next & PLACE == 0 { rng.next_u64() & !PLACE } else { self.next }
     }
-    Err(Error::rejected("the value shrinks no further"))
+
+    #[inline]
+    fn value(&mut self, seed: u64, trail: &[bool]) -> Result<S::Value> {
+        if self.next & PLACE == 0 || self.next > seed || self.next | PLACE != seed | PLACE {
+            (*self.runner.rng(), self.next) = (Self::rng(seed), seed & !PLACE);
+        }
+        for _ in self.next..seed {
+            self.strategy.new_tree(&mut self.runner).map_err(Error::invalid)?;
+        }
+        self.next = seed.wrapping_add(1);
+        let mut tree = self.strategy.new_tree(&mut self.runner).map_err(Error::invalid)?;
+        if seed == 0 {
+            (0..STEPS_TO_SIMPLEST).take_while(|_| tree.simplify()).for_each(drop);
+        }
+        if trail.iter().all(|&simplify| if simplify { tree.simplify() } else { tree.complicate() })
+        {
+            return Ok(tree.current());
+        }
+        Err(Error::rejected("the value shrinks no further"))
+    }
 }
 
 fn seeds(
     source: &mut dyn Source,
     shape: &Shape,
-    sample: &mut dyn FnMut(&mut Rng) -> u64,
+    mut sample: impl FnMut(&mut Rng) -> u64,
 ) -> Result<Vec<u64>> {
     let domain = Domain { dtype: DType::UInt64, bounds: Bounds::Seeds };
     let mut sample =
@@ -81,14 +102,14 @@ pub(crate) fn foreign_values<S: Strategy<Value: Copy>>(
     source: &mut dyn Source,
     strategy: &S,
     shape: &Shape,
-    wanted: &mut dyn FnMut(S::Value) -> bool,
+    mut wanted: impl FnMut(S::Value) -> bool,
 ) -> Result<Vec<S::Value>> {
-    let mut runner = runner();
-    let (mut values, mut hopeless) = (Vec::new(), None);
-    let seeds = seeds(source, shape, &mut |rng| {
+    let mut maker = Maker::new(strategy);
+    let (mut values, mut hopeless) = (Vec::with_capacity(shape.checked_size()?), None);
+    let seeds = seeds(source, shape, |rng| {
         for _ in 0..TRIES * usize::from(hopeless.is_none()) {
-            let seed = rng.next_u64();
-            match value(strategy, &mut runner, seed, &[]) {
+            let seed = maker.fresh_seed(rng);
+            match maker.value(seed, &[]) {
                 Ok(value) if wanted(value) => {
                     values.push(value);
                     return seed;
@@ -114,8 +135,7 @@ pub(crate) fn foreign_values<S: Strategy<Value: Copy>>(
     let mut previous = None;
     for &seed in &seeds[values.len()..] {
         let repeated = previous.filter(|&(same, _)| same == seed).map(|(_, value)| Ok(value));
-        let value =
-            repeated.unwrap_or_else(|| value(strategy, &mut runner, seed, source.trail(seed)))?;
+        let value = repeated.unwrap_or_else(|| maker.value(seed, source.trail(seed)))?;
         previous = Some((seed, value));
         values.push(value);
     }
@@ -123,8 +143,8 @@ pub(crate) fn foreign_values<S: Strategy<Value: Copy>>(
 }
 
 fn draw<S: Strategy>(strategy: &S, source: &mut dyn Source) -> Result<S::Value> {
-    let seed = seeds(source, &Shape::default(), &mut |rng| rng.next_u64())?[0];
-    value(strategy, &mut runner(), seed, source.trail(seed))
+    let seed = seeds(source, &Shape::default(), |rng| rng.next_u64() & !PLACE)?[0];
+    Maker::new(strategy).value(seed, source.trail(seed))
 }
 
 impl<S: Strategy> Generate for Foreign<S> {

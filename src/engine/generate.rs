@@ -15,8 +15,15 @@ pub trait Generate {
     /// Makes one value from the source's choices.
     fn generate(&self, source: &mut dyn Source) -> Result<Self::Value>;
 
-    /// The value for a seed, or the reason why the constraints cannot be met.
+    /// Whether `generate` is known never to fail. A driver may then put off making a value until it
+    /// is read, which spares a tiny array several moves.
     #[inline]
+    fn cannot_fail(&self) -> bool {
+        false
+    }
+
+    /// The value for a seed, or the reason why the constraints cannot be met.
+    #[inline(always)]
     fn example(&self, seed: u64) -> Result<Self::Value> {
         self.generate(&mut Fresh::new(seed))
     }

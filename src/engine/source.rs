@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// The random number generator behind fresh choices.
-pub type Rng = rand_xoshiro::Xoshiro256PlusPlus;
+pub type Rng = rand_xoshiro::Xoroshiro128PlusPlus;
 
 /// A supply of choices.
 ///
@@ -202,5 +202,14 @@ impl Source for Fresh {
     ) -> Result<Data> {
         shape.checked_size()?;
         Ok(sample(&mut self.0))
+    }
+
+    fn elements(
+        &mut self,
+        shape: &Shape,
+        _: &Domain,
+        sample: &mut dyn FnMut(&mut Rng, usize) -> Data,
+    ) -> Result<Data> {
+        Ok(sample(&mut self.0, shape.checked_size()?))
     }
 }

@@ -51,10 +51,13 @@ enum Step {
 }
 
 impl<G: Generate + Clone> Tree<G> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(generator: &G, runner: &mut TestRunner) -> Result<Self, Reason> {
         loop {
             let seed = runner.rng().next_u64();
+            if generator.cannot_fail() {
+                return Ok(Self::start(generator, seed, None));
+            }
             match generator.example(seed) {
                 Ok(value) => return Ok(Self::start(generator, seed, Some(value))),
                 Err(error) if error.is_rejection() => runner.reject_local(error.to_string())?,
@@ -76,6 +79,14 @@ impl<G: Generate + Clone> Tree<G> {
 }
 
 impl<G: Generate> Tree<G> {
+    fn read(&self) -> crate::Result<G::Value> {
+        match (self.unread.take(), &self.shrinker) {
+            (Some(value), _) => Ok(value),
+            (None, Some(shrinker)) => shrinker.current(&|source| self.generator.generate(source)),
+            (None, None) => self.generator.example(self.seed),
+        }
+    }
+
     /// Takes a step, and tells whether it changed the value.
     fn step(&mut self, step: Step) -> bool {
         let generate = |source: &mut dyn Source| self.generator.generate(source);
@@ -106,16 +117,12 @@ impl<G: Generate> Tree<G> {
 impl<G: Generate<Value: fmt::Debug>> ValueTree for Tree<G> {
     type Value = G::Value;
 
-    #[inline]
+    #[inline(always)]
     fn current(&self) -> G::Value {
-        self.unread.take().unwrap_or_else(|| {
-            let again = match &self.shrinker {
-                Some(shrinker) => shrinker.current(&|source| self.generator.generate(source)),
-                None => self.generator.example(self.seed),
-            };
-            again.unwrap_or_else(|error| {
-                panic!("a strategy failed on choices that it had accepted: {error}")
-            })
+        let is_put_off = self.shrinker.is_none() && self.generator.cannot_fail();
+        let made = if is_put_off { self.generator.example(self.seed) } else { self.read() };
+        made.unwrap_or_else(|error| {
+            panic!("a strategy failed on choices that it had accepted: {error}")
         })
     }
 

@@ -3,7 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::{Domain, domain::WHOLE_LIMIT};
-use crate::array::{Data, Scalar};
+use crate::array::{Data, Scalar, each_data};
+
+/// Up to this many values, comparing every pair is faster than hashing.
+const FEW: usize = 32;
 
 /// The values met so far, compared as `==` does: the zeros are equal, and a NaN equals nothing.
 pub(crate) struct Seen {
@@ -45,6 +48,11 @@ impl Domain {
         data: &mut Data,
         spares: &mut dyn Iterator<Item = Scalar>,
     ) {
+        if data.len() <= FEW
+            && each_data!(&*data, values => (1..values.len()).all(|at| !values[..at].contains(&values[at])))
+        {
+            return;
+        }
         let mut seen = Seen::new(data.len(), self.dtype.is_complex());
         let repeats: Vec<_> = (0..data.len()).filter(|&at| !seen.insert(data.get(at))).collect();
         for (at, spare) in repeats.into_iter().zip(spares.filter(|&spare| seen.insert(spare))) {

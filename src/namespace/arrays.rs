@@ -1,6 +1,6 @@
 //! Strategies whose values are a backend's arrays.
 
-use std::{fmt, rc::Rc};
+use std::{cell::Cell, fmt, rc::Rc};
 
 use proptest::strategy::Strategy;
 
@@ -19,6 +19,8 @@ use crate::{
 pub struct Arrays<B> {
     backend: B,
     recipe: Rc<Recipe>,
+    /// Whether one array has been made, which shows that the constraints can be met.
+    proven: Cell<bool>,
 }
 
 #[derive(Debug, Clone)]
@@ -30,16 +32,21 @@ struct Recipe {
 
 impl<B> Arrays<B> {
     pub(crate) fn new(backend: B, dtype: Given<DType>, shape: Given<Shape>) -> Self {
-        Self { backend, recipe: Rc::new(Recipe { dtype, shape, contents: Contents::default() }) }
+        Self {
+            backend,
+            recipe: Rc::new(Recipe { dtype, shape, contents: Contents::default() }),
+            proven: Cell::new(false),
+        }
     }
 
     /// The same arrays, made by another backend.
     pub fn on<C: Backend>(self, backend: C) -> Arrays<C> {
-        Arrays { backend, recipe: self.recipe }
+        Arrays { backend, recipe: self.recipe, proven: Cell::new(false) }
     }
 
     fn with(mut self, change: impl FnOnce(&mut Contents)) -> Self {
         change(&mut Rc::make_mut(&mut self.recipe).contents);
+        self.proven.set(false);
         self
     }
 
@@ -71,24 +78,47 @@ impl<B> Arrays<B> {
     }
 }
 
-fn build<B: Backend>(backend: &B, values: HostArray) -> Result<B::Array> {
-    let (dtype, available) = (values.dtype(), backend.dtypes());
+#[inline]
+fn require_dtype<B: Backend>(backend: &B, dtype: DType) -> Result<()> {
+    let available = backend.dtypes();
     require!(
         available.contains(dtype),
         "{} has no dtype {dtype}; use one of {available}",
         backend.name()
     );
-    backend.build(values)
+    Ok(())
 }
 
 impl<B: Backend> Generate for Arrays<B> {
     type Value = B::Array;
 
-    #[inline]
+    #[inline(always)]
     fn generate(&self, source: &mut dyn Source) -> Result<B::Array> {
         let Recipe { dtype, shape, contents } = &*self.recipe;
-        let (dtype, shape) = (dtype.draw(source)?, shape.draw(source)?);
-        build(&self.backend, contents.generate(source, dtype, shape)?)
+        let dtype = dtype.draw(source)?;
+        require_dtype(&self.backend, dtype)?;
+        let drawn;
+        let shape = match shape.as_fixed() {
+            Some(shape) => shape,
+            None => {
+                drawn = shape.draw(source)?;
+                &drawn
+            }
+        };
+        if contents.layouts {
+            return self.backend.build(contents.generate(source, dtype, shape.clone())?);
+        }
+        let array = self.backend.asarray_of(shape, contents.data(source, dtype, shape)?);
+        self.proven.set(array.is_ok());
+        array
+    }
+
+    #[inline]
+    fn cannot_fail(&self) -> bool {
+        let Recipe { dtype, shape, contents } = &*self.recipe;
+        self.proven.get()
+            && shape.as_fixed().is_some()
+            && dtype.as_fixed().is_some_and(|&dtype| contents.is_bulk(dtype))
     }
 }
 
@@ -117,7 +147,8 @@ impl Buildable for HostArray {
     type On<B: Backend> = B::Array;
 
     fn build<B: Backend>(self, backend: &B) -> Result<B::Array> {
-        build(backend, self)
+        require_dtype(backend, self.dtype())?;
+        backend.build(self)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::{
     Result,
-    array::{DTypeSet, HostArray, View},
+    array::{DTypeSet, Data, HostArray, Layout, Shape, View},
 };
 
 /// How to load a backend.
@@ -30,6 +30,12 @@ pub trait Backend: Clone + 'static {
     /// A fresh, contiguous array with these values.
     fn asarray(&self, values: HostArray) -> Result<Self::Array>;
 
+    /// [`Backend::asarray`] from the parts of a [`HostArray`]. Overriding it spares tiny arrays a move.
+    #[inline]
+    fn asarray_of(&self, shape: &Shape, data: Data) -> Result<Self::Array> {
+        self.asarray(HostArray::new(shape.clone(), data))
+    }
+
     /// The values of an array, in row-major order.
     fn to_host(&self, array: &Self::Array) -> Result<HostArray>;
 
@@ -40,14 +46,20 @@ pub trait Backend: Clone + 'static {
 
     /// An array with these values, in their layout if the library has it and else contiguous.
     fn build(&self, values: HostArray) -> Result<Self::Array> {
-        if let Some((base, view)) = values.base_and_view()
-            && let Some(array) = self.view(self.asarray(base)?, &view)?
-            && self.to_host(&array)? == values
+        if !matches!(values.layout(), Layout::Contiguous)
+            && let Some(view) = laid_out(self, &values)?
         {
-            return Ok(array);
+            return Ok(view);
         }
         self.asarray(values)
     }
+}
+
+/// The backend's view with the values' layout, if it has one and that holds the right values.
+fn laid_out<B: Backend>(backend: &B, values: &HostArray) -> Result<Option<B::Array>> {
+    let Some((base, view)) = values.base_and_view() else { return Ok(None) };
+    let Some(array) = backend.view(backend.asarray(base)?, &view)? else { return Ok(None) };
+    Ok((backend.to_host(&array)? == *values).then_some(array))
 }
 
 /// No library at all: arrays stay [`HostArray`]s, which any backend can build later.

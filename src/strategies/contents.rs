@@ -2,6 +2,7 @@
 
 use std::{
     any::Any,
+    cell::Cell,
     cmp::Ordering,
     fmt,
     ops::{Range, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive},
@@ -14,8 +15,8 @@ use rand::RngExt;
 use super::{Elements, layouts};
 use crate::{
     Result,
-    array::{DType, Data, Element, HostArray, Scalar, Shape, each_data},
-    engine::{Domain, Rng, Seen, Source, foreign_values},
+    array::{DType, Data, Element, HostArray, Scalar, Shape, each_data, each_dtype},
+    engine::{Domain, Generate, Rng, Seen, Source, foreign_values},
     error::require,
 };
 
@@ -23,7 +24,11 @@ type Draws = dyn Fn(&mut dyn Source, DType, &Shape, bool) -> Result<Data>;
 
 /// Where the elements of an array come from.
 #[derive(Clone)]
-pub struct Supply(Origin);
+pub struct Supply {
+    origin: Origin,
+    /// The domain for the dtype last asked for. Rounding the bounds costs as much as a small array.
+    domain: Cell<Option<Domain>>,
+}
 
 #[derive(Clone)]
 enum Origin {
@@ -34,6 +39,10 @@ enum Origin {
 }
 
 impl Supply {
+    fn new(origin: Origin) -> Self {
+        Self { origin, domain: Cell::new(None) }
+    }
+
     /// The values of any proptest strategy. Ranges and [`Elements`] are filled in bulk.
     pub fn of<S: Strategy<Value: Into<Scalar> + Copy> + 'static>(strategy: S) -> Self {
         let any: &dyn Any = &strategy;
@@ -41,14 +50,19 @@ impl Supply {
             return (*elements).into();
         }
         if let Some(origin) = ranged::<S::Value>(any) {
-            return Self(origin);
+            return Self::new(origin);
         }
         Self::custom(move |source, dtype, shape, unique| {
             let mut seen = Seen::new(0, false);
-            let values = foreign_values(source, &strategy, shape, &mut |value| {
+            let values = foreign_values(source, &strategy, shape, |value| {
                 !unique || seen.insert(value.into())
             })?;
-            Self::exactly(dtype, values.into_iter().map(Into::into), unique)
+            // Values of the array's own type need no check.
+            let same = each_dtype!(dtype, T => (&values as &dyn Any).downcast_ref::<Vec<T>>().cloned().map(Data::from));
+            same.filter(|_| !unique).map_or_else(
+                || Self::exactly(dtype, values.into_iter().map(Into::into), unique),
+                Ok,
+            )
         })
     }
 
@@ -56,7 +70,7 @@ impl Supply {
     pub fn custom(
         draw: impl Fn(&mut dyn Source, DType, &Shape, bool) -> Result<Data> + 'static,
     ) -> Self {
-        Self(Origin::Custom(Rc::new(draw)))
+        Self::new(Origin::Custom(Rc::new(draw)))
     }
 
     /// Values as a dtype. One that the dtype cannot hold is an error, never a silent cast.
@@ -86,7 +100,6 @@ impl Supply {
         Ok(data)
     }
 
-    #[inline]
     fn draw(
         &self,
         source: &mut dyn Source,
@@ -94,21 +107,21 @@ impl Supply {
         shape: &Shape,
         unique: bool,
     ) -> Result<Data> {
-        let elements = match &self.0 {
+        let (elements, drawn) = match &self.origin {
             Origin::Custom(draw) => return draw(source, dtype, shape, unique),
-            Origin::Whole(elements) if dtype.is_floating() => elements.dtype(DType::Int64),
+            Origin::Whole(elements) if dtype.is_floating() => (elements, DType::Int64),
             Origin::Bulk(elements) | Origin::Whole(elements) => {
-                elements.dtype(elements.dtype.unwrap_or(dtype))
+                (elements, elements.dtype.unwrap_or(dtype))
             }
         };
-        let data = elements.block(source, shape, unique)?;
-        if data.dtype() == dtype { Ok(data) } else { Self::exactly(dtype, data.iter(), false) }
-    }
-
-    fn without_subnormals(&mut self) {
-        if let Origin::Bulk(elements) = &mut self.0 {
-            *elements = elements.allow_subnormal(false);
+        let domain = match self.domain.get() {
+            Some(domain) if domain.dtype() == drawn => domain,
+            _ => elements.dtype(drawn).domain().inspect(|&domain| self.domain.set(Some(domain)))?,
+        };
+        if drawn == dtype {
+            return elements.block_of(&domain, source, shape, unique);
         }
+        Self::exactly(dtype, elements.block_of(&domain, source, shape, unique)?.iter(), false)
     }
 }
 
@@ -135,7 +148,7 @@ fn ranged<T: Into<Scalar> + Copy + 'static>(strategy: &dyn Any) -> Option<Origin
 
 impl From<Elements> for Supply {
     fn from(elements: Elements) -> Self {
-        Self(Origin::Bulk(elements))
+        Self::new(Origin::Bulk(elements))
     }
 }
 
@@ -147,7 +160,7 @@ impl Default for Supply {
 
 impl fmt::Debug for Supply {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.0 {
+        match &self.origin {
             Origin::Bulk(elements) | Origin::Whole(elements) => elements.fmt(f),
             Origin::Custom(_) => f.write_str(".."),
         }
@@ -170,35 +183,43 @@ pub struct Contents {
 }
 
 impl Contents {
-    /// The same without subnormals in bulk elements, for a backend that would flush them.
-    pub fn without_subnormals(mut self) -> Self {
-        self.fill.iter_mut().chain([&mut self.elements]).for_each(Supply::without_subnormals);
-        self
+    /// Whether every array is one block of this very dtype, so that no draw can be unfit.
+    #[inline]
+    pub(crate) fn is_bulk(&self, dtype: DType) -> bool {
+        self.fill.is_none()
+            && self.elements.domain.get().is_some_and(|domain| domain.dtype() == dtype)
     }
 
     /// One array.
-    #[inline]
     pub fn generate(
         &self,
         source: &mut dyn Source,
         dtype: DType,
         shape: Shape,
     ) -> Result<HostArray> {
-        let mut data = match &self.fill {
-            None => self.elements.draw(source, dtype, &shape, self.unique)?,
-            Some(fill) => self.filled(source, fill, dtype, &shape)?,
-        };
-        if self.sorted {
-            require!(!dtype.is_complex(), "{dtype} has no order; sort arrays of a real dtype");
-            each_data!(&mut data, values => sort(values));
-        }
+        let data = self.data(source, dtype, &shape)?;
         let array = HostArray::new(shape, data);
         if !self.layouts {
             return Ok(array);
         }
         let layouts = layouts(array.shape().clone()).allow_broadcast(!self.unique && !self.sorted);
-        array
-            .with_layout(source.span(|source| crate::engine::Generate::generate(&layouts, source))?)
+        array.with_layout(source.span(|source| layouts.generate(source))?)
+    }
+
+    /// The elements of one array, without a layout.
+    #[inline]
+    pub fn data(&self, source: &mut dyn Source, dtype: DType, shape: &Shape) -> Result<Data> {
+        let draw = |source: &mut dyn Source| match &self.fill {
+            None => self.elements.draw(source, dtype, shape, self.unique),
+            Some(fill) => self.filled(source, fill, dtype, shape),
+        };
+        if !self.sorted {
+            return draw(source);
+        }
+        require!(!dtype.is_complex(), "{dtype} has no order; sort arrays of a real dtype");
+        let mut data = draw(source)?;
+        each_data!(&mut data, values => sort(values));
+        Ok(data)
     }
 
     fn filled(

@@ -116,9 +116,8 @@ impl Elements {
     #[inline]
     pub fn domain(&self) -> Result<Domain> {
         let dtype = self.dtype.unwrap_or(DType::Float64);
-        if self.min.is_none()
-            && self.max.is_none()
-            && *self == (Self { profile: self.profile, ..Self::of(dtype) })
+        if let Self { min: None, max: None, nan: None, infinity: None, .. } = self
+            && !(self.exclude_min || self.exclude_max || self.no_subnormal)
         {
             return Ok(Domain::of(dtype));
         }
@@ -248,13 +247,24 @@ impl Elements {
         shape: &Shape,
         unique: bool,
     ) -> Result<Data> {
-        let (domain, size) = (self.domain()?, shape.checked_size()?);
+        self.block_of(&self.domain()?, source, shape, unique)
+    }
+
+    /// The same, given the domain.
+    #[inline(always)]
+    pub(super) fn block_of(
+        &self,
+        domain: &Domain,
+        source: &mut dyn Source,
+        shape: &Shape,
+        unique: bool,
+    ) -> Result<Data> {
         let profile = |rng: &mut _| self.profile.unwrap_or_else(|| Profile::random(rng));
         if !unique {
-            return source.elements(shape, &domain, &mut |rng, len| {
-                domain.sample_as(profile(rng), rng, len)
-            });
+            return source
+                .elements(shape, domain, &mut |rng, len| domain.sample_as(profile(rng), rng, len));
         }
+        let size = shape.checked_size()?;
         require!(
             size as u128 <= domain.count(),
             "shape {shape} needs {size} unique elements, but only {} {} values are allowed; \
@@ -262,7 +272,7 @@ impl Elements {
             domain.count(),
             domain.dtype()
         );
-        source.block(shape, &domain, true, &mut |rng| domain.sample_unique(profile(rng), rng, size))
+        source.block(shape, domain, true, &mut |rng| domain.sample_unique(profile(rng), rng, size))
     }
 }
 

@@ -24,8 +24,14 @@ impl<T: Clone> Given<T> {
         Self(Inner::Fixed(value))
     }
 
-    /// The value for one example.
+    /// The value, unless it is drawn.
     #[inline]
+    pub fn as_fixed(&self) -> Option<&T> {
+        if let Inner::Fixed(value) = &self.0 { Some(value) } else { None }
+    }
+
+    /// The value for one example.
+    #[inline(always)]
     pub fn draw(&self, source: &mut dyn Source) -> Result<T> {
         match &self.0 {
             Inner::Fixed(value) => Ok(value.clone()),

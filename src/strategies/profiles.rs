@@ -102,38 +102,48 @@ impl Domain {
         if self.dtype.is_complex() {
             return self.sample_complex(profile, rng, len);
         }
+        match profile {
+            Profile::Ties
+            | Profile::Specials
+            | Profile::OneSpecial
+            | Profile::Mixed
+            | Profile::Sparse => self.sample_layered(profile, rng, len),
+            _ => self.sample_dense(profile, rng, len),
+        }
+    }
+
+    /// The profiles that are made from others.
+    #[inline(never)]
+    fn sample_layered(&self, profile: Profile, rng: &mut Rng, len: usize) -> Data {
         let plain = [Profile::Ordinary, Profile::Uniform, Profile::Uniform, Profile::Uniform];
         match profile {
             _ if len == 0 => Data::full(self.dtype, 0, self.simplest()),
             Profile::Ties => {
-                let count = rng.random_range(1..=4);
+                let count = 1 + quarter(rng);
                 let inner = [
                     Profile::Uniform,
                     Profile::SmallIntegers,
                     Profile::EveryExponent,
                     Profile::Specials,
                 ];
-                repeat(&self.sample_as(inner[rng.random_range(0..4)], rng, count), rng, len)
+                repeat(&self.sample_as(inner[quarter(rng)], rng, count), rng, len)
             }
             Profile::Specials => {
-                let specials =
-                    Data::from_scalars(self.dtype, (0..len.min(64)).map(|_| self.landmark(rng)));
+                let specials = self.landmarks(rng, len.min(64));
                 if specials.len() == len { specials } else { repeat(&specials, rng, len) }
             }
             Profile::OneSpecial => {
-                let mut data = self.sample_as(plain[rng.random_range(0..4)], rng, len);
-                let at = [0, len - 1, rng.random_range(0..len)][rng.random_range(0..4usize).min(2)];
+                let mut data = self.sample_as(plain[quarter(rng)], rng, len);
+                let at = [0, len - 1, below(rng.next_u64(), len as u64 - 1) as usize]
+                    [quarter(rng).min(2)];
                 data.set(at, self.landmark(rng));
                 data
             }
             Profile::Mixed => {
-                let base = self.sample_as(plain[rng.random_range(0..4)], rng, len);
+                let base = self.sample_as(plain[quarter(rng)], rng, len);
                 self.scatter(base, Profile::Specials, rng)
             }
-            Profile::Sparse => {
-                self.scatter(Data::full(self.dtype, len, self.simplest()), Profile::Uniform, rng)
-            }
-            _ => self.sample_dense(profile, rng, len),
+            _ => self.scatter(Data::full(self.dtype, len, self.simplest()), Profile::Uniform, rng),
         }
     }
 
@@ -158,7 +168,7 @@ impl Domain {
                     .next()
                     .filter(|_| self.dtype.is_floating())
                     .unwrap_or(Profile::Uniform);
-                batch.extend(self.sample_as(profile, rng, len.min(1 << 16)).iter());
+                batch.extend(self.sample_as(profile, rng, len.min(256)).iter());
                 batch.push(self.nth(rng.random_range(0..count)));
             }
             batch.pop()
@@ -167,6 +177,7 @@ impl Domain {
         data
     }
 
+    #[inline(never)]
     fn sample_complex(&self, profile: Profile, rng: &mut Rng, len: usize) -> Data {
         fn pair<T: Element + bytemuck::Pod>(
             parts: Data,
@@ -203,12 +214,19 @@ impl Domain {
             }
         }
         let most = (data.len() / 3).min(32 + data.len() / 32).max(1);
-        let count = rng.random_range(1..=most);
+        let count = 1 + below(rng.next_u64(), most as u64 - 1) as usize;
+        if profile == Profile::Specials && count <= 8 {
+            (0..count).for_each(|_| {
+                data.set(below(rng.next_u64(), data.len() as u64 - 1) as usize, self.landmark(rng))
+            });
+            return data;
+        }
         let values = self.sample_as(profile, rng, count);
         each_data!(&mut data, target => write(target, &values, rng));
         data
     }
 
+    #[inline(always)]
     fn sample_dense(&self, profile: Profile, rng: &mut Rng, len: usize) -> Data {
         let Bounds::Float { min, max, subnormal, .. } = self.bounds else {
             let kernel = self.integer_kernel(profile, rng);
@@ -231,32 +249,30 @@ impl Domain {
             Bounds::Int { min, max } => (min, max),
             _ => (0, u64::MAX.into()),
         };
-        let origin = 0.clamp(min, max);
-        let around = |centre: i128, reach: i128| {
-            let (first, last) = ((centre - reach).max(min), (centre + reach).min(max));
-            Kernel::Integers { first: first as u64, width: (last - first) as u64 }
-        };
-        let width = (max - min) as u64;
-        match profile {
-            Profile::Ordinary => around(origin, 100),
-            Profile::SmallIntegers | Profile::Halves => {
-                around(origin, rng.random_range(1..=8i32).into())
-            }
-            Profile::Scaled => around(origin, 1 << rng.random_range(0..=width.max(1).ilog2())),
-            Profile::Offset => {
-                let centre = [min, max, min + i128::from(below(rng.next_u64(), width))]
-                    [rng.random_range(0..3)];
-                around(centre, 1 << rng.random_range(1..8))
-            }
-            Profile::EveryExponent if width > 1 => Kernel::Magnitudes {
-                origin: origin as u64,
-                below: (origin - min) as u64,
-                above: (max - origin) as u64,
-            },
-            _ => Kernel::Integers { first: min as u64, width },
+        let (width, origin) = ((max - min) as u64, (0.clamp(min, max) - min) as u64);
+        if profile == Profile::EveryExponent && width > 1 {
+            return Kernel::Magnitudes {
+                origin: origin.wrapping_add(min as u64),
+                below: origin,
+                above: width - origin,
+            };
         }
+        // Chosen from a table, since a branch on the profile would always be mispredicted.
+        let bits = rng.next_u64();
+        let small = (origin, 1 + (bits & 7));
+        let offset = [0, width, below(bits, width), below(bits, width)][(bits >> 3 & 3) as usize];
+        let mut ranges = [(origin, width); SHARES.len()];
+        ranges[Profile::Ordinary as usize] = (origin, 100);
+        ranges[Profile::Scaled as usize] = (origin, 1 << below(bits, (width | 1).ilog2().into()));
+        ranges[Profile::Offset as usize] = (offset, 1 << (bits & 7));
+        ranges[Profile::SmallIntegers as usize] = small;
+        ranges[Profile::Halves as usize] = small;
+        let (centre, reach) = ranges[profile as usize];
+        let (first, last) = (centre.saturating_sub(reach), centre.saturating_add(reach).min(width));
+        Kernel::Integers { first: first.wrapping_add(min as u64), width: last - first }
     }
 
+    #[inline(never)]
     fn float_kernel(&self, profile: Profile, min: f64, max: f64, rng: &mut Rng) -> Kernel {
         let info = self.dtype.float_info().expect("the dtype is floating");
         let (least, greatest) = (min.max(-info.max).min(max), max.min(info.max).max(min));
@@ -286,9 +302,9 @@ impl Domain {
         let power = |exponent: i32| f64::from_bits(((1023 + exponent) as u64) << 52);
         let top = (info.max.to_bits() >> 52) as i32 - 1023;
         match profile {
-            Profile::Ordinary => around(origin, [1.0, 2.0, 10.0, 10.0][rng.random_range(0..4)]),
+            Profile::Ordinary => around(origin, [1.0, 2.0, 10.0, 10.0][quarter(rng)]),
             Profile::Uniform if greatest.max(-least) < info.max => around(origin, f64::INFINITY),
-            Profile::Uniform => around(origin, [1.0, 10.0, 100.0, 1000.0][rng.random_range(0..4)]),
+            Profile::Uniform => around(origin, [1.0, 10.0, 100.0, 1000.0][quarter(rng)]),
             Profile::Scaled => {
                 let far = if rng.random() { top } else { top.min(2 * info.precision as i32) };
                 around(origin, power(rng.random_range(1 - far..far)))
@@ -310,15 +326,35 @@ impl Domain {
 
 /// Maps random bits onto `0..=width`. The bias is below anything that a test could notice.
 #[inline(always)]
-fn below(bits: u64, width: u64) -> u64 {
+pub(super) fn below(bits: u64, width: u64) -> u64 {
     ((u128::from(bits) * (u128::from(width) + 1)) >> 64) as u64
 }
 
 #[inline(always)]
-fn fill<T>(rng: &mut Rng, len: usize, value: impl Fn(u64) -> T) -> Vec<T> {
+fn quarter(rng: &mut Rng) -> usize {
+    (rng.next_u64() >> 62) as usize
+}
+
+#[inline(always)]
+fn fill<T: Copy>(rng: &mut Rng, len: usize, value: impl Fn(u64) -> T) -> Vec<T> {
     // A local copy keeps the generator's state in registers.
     let mut local = rng.clone();
-    let values = (0..len).map(|_| value(local.next_u64())).collect();
+    let mut values = Vec::with_capacity(len.next_multiple_of(2));
+    if size_of::<T>() > 4 {
+        values.extend((0..len).map(|_| value(local.next_u64())));
+    } else {
+        // A narrow value needs only the high half of the bits, so one word gives two.
+        let pair = |bits: u64| [value(bits), value(bits.rotate_left(32))];
+        if len < 16 {
+            for _ in 0..len.div_ceil(2) {
+                values.extend_from_slice(&pair(local.next_u64()));
+            }
+        } else {
+            values.resize(len.next_multiple_of(2), value(0));
+            values.as_chunks_mut().0.fill_with(|| pair(local.next_u64()));
+        }
+        values.truncate(len);
+    }
     *rng = local;
     values
 }
@@ -327,6 +363,7 @@ fn repeat(palette: &Data, rng: &mut Rng, len: usize) -> Data {
     each_data!(palette, values => fill(rng, len, |bits| values[below(bits, values.len() as u64 - 1) as usize]).into())
 }
 
+#[inline(never)]
 fn integers<T: Element>(kernel: Kernel, rng: &mut Rng, len: usize) -> Vec<T> {
     let wrap = |value: u64| T::from_scalar(Scalar::Int(value.into()));
     match kernel {
@@ -349,6 +386,7 @@ fn integers<T: Element>(kernel: Kernel, rng: &mut Rng, len: usize) -> Vec<T> {
     }
 }
 
+#[inline(never)]
 fn floats<T: Element>(kernel: Kernel, check: Option<&Domain>, rng: &mut Rng, len: usize) -> Vec<T> {
     let narrow = |value: f64| T::from_scalar(Scalar::Float(value));
     let mut values = match kernel {

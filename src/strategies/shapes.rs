@@ -2,8 +2,9 @@
 
 use std::ops::{Bound, RangeBounds, RangeInclusive};
 
-use rand::RngExt;
+use rand::{Rng as _, RngExt};
 
+use super::profiles::below;
 use crate::{
     Result,
     array::{MAX_DIMS, Shape},
@@ -61,11 +62,13 @@ fn boundary(rng: &mut Rng, min: usize, max: usize) -> Option<usize> {
 }
 
 /// A side that is seldom zero, since an empty array shows no values.
+#[inline]
 fn even_side(rng: &mut Rng, min: usize, max: usize) -> usize {
-    if min == 0 && (max == 0 || rng.random_ratio(1, 16)) {
+    let (bits, least) = (rng.next_u64(), min.max(1));
+    if min == 0 && (max == 0 || bits % 16 == 0) {
         0
     } else {
-        rng.random_range(min.max(1)..=max)
+        least + below(bits, (max - least) as u64) as usize
     }
 }
 
@@ -84,11 +87,16 @@ pub fn edge_side(source: &mut dyn Source, range: RangeInclusive<usize>) -> Resul
 }
 
 /// A side of a range that a user chose, and so wants covered.
+#[inline]
 pub(super) fn side(source: &mut dyn Source, min: usize, max: usize) -> Result<usize> {
+    if max <= 8 {
+        let mut sample = |rng: &mut Rng| even_side(rng, min, max) as i128;
+        return source.pick(min as i128, max as i128, &mut sample).map(|side| side as usize);
+    }
     source.integer_with(min..=max, |rng| match rng.random_range(0..16) {
         0 => max,
         1..=3 => even_side(rng, min, max.min(min.saturating_add(3))),
-        4..=6 if max > 8 => boundary(rng, min, max).unwrap_or(min),
+        4..=6 => boundary(rng, min, max).unwrap_or(min),
         _ => even_side(rng, min, max),
     })
 }
@@ -146,8 +154,9 @@ impl Generate for ArrayShapes {
             least(min_dims),
             self.max_size
         );
-        let max_dims =
-            (min_dims..=max_dims).rfind(|&ndim| least(ndim) <= self.max_size).unwrap_or(min_dims);
+        let max_dims = (min_dims..=max_dims)
+            .rfind(|&ndim| self.max_size == usize::MAX || least(ndim) <= self.max_size)
+            .unwrap_or(min_dims);
         source.span(|source| {
             let ndim = source.integer(min_dims..=max_dims)?;
             let (mut shape, mut room) = (Shape::default(), self.max_size);
@@ -158,7 +167,9 @@ impl Generate for ArrayShapes {
                     max_side.min(room / least(later).max(1))
                 };
                 let side = source.span(|source| side(source, min_side, longest))?;
-                room /= side.max(1);
+                if self.max_size < usize::MAX {
+                    room /= side.max(1);
+                }
                 shape.push(side);
             }
             Ok(shape)

@@ -7,7 +7,7 @@ use ndarray::{Array, ArrayD, Axis, Dimension, Ix2, IxDyn};
 use super::Ndarray;
 use crate::{
     Error, Result,
-    array::{DTypeSet, Element, HostArray, Shape, View},
+    array::{DTypeSet, Data, Element, HostArray, Shape, View},
     namespace::{Arrays, Backend, Built, Namespace},
     strategies::{Given, Matrices},
 };
@@ -39,20 +39,30 @@ impl<T: Element, D: Dimension + 'static> Backend for Typed<T, D> {
         T::DTYPE.into()
     }
 
-    #[inline]
     fn asarray(&self, values: HostArray) -> Result<Array<T, D>> {
         let (shape, data) = values.into_parts();
+        self.asarray_of(&shape, data)
+    }
+
+    #[inline(always)]
+    fn asarray_of(&self, shape: &Shape, data: Data) -> Result<Array<T, D>> {
         if let Some(rank) = D::NDIM.filter(|&rank| rank != shape.len()) {
             return Err(Error::invalid(format_args!(
                 "shape {shape} does not have the {rank} axes of the array type; draw shapes of that rank"
             )));
         }
-        let mut dim = D::zeros(shape.len());
-        dim.slice_mut().copy_from_slice(&shape);
         let dtype = data.dtype();
         let values = T::vec_of(data)
             .ok_or_else(|| Error::invalid(format_args!("{dtype} is not {}", T::DTYPE)))?;
-        Array::from_shape_vec(dim, values).map_err(Error::backend)
+        // ndarray checks a shape of fixed rank several times faster.
+        match shape[..] {
+            [_] => Array::from_vec(values).into_dimensionality(),
+            [rows, columns] => {
+                Array::from_shape_vec((rows, columns), values).and_then(Array::into_dimensionality)
+            }
+            _ => Array::from_shape_vec(&shape[..], values).and_then(Array::into_dimensionality),
+        }
+        .map_err(Error::backend)
     }
 
     fn to_host(&self, array: &Array<T, D>) -> Result<HostArray> {

@@ -5,12 +5,14 @@
 //! parts of the stream. They start out doing nothing. Turning one down keeps the other values as
 //! they are, which lets a shrinker that only lowers integers close in on the guilty element.
 
+use std::ops::Range;
+
 use pyo3::{intern, prelude::*, types::PyDict};
 use rand::SeedableRng;
 
 use crate::{
     Result,
-    array::{Data, MAX_ELEMENTS, Scalar, Shape},
+    array::{Data, Element, MAX_ELEMENTS, Scalar, Shape, each_data},
     engine::{Bounds, Domain, Rng, Source},
 };
 
@@ -19,6 +21,8 @@ const UNTOUCHED: f64 = 0.97;
 
 /// Caps on floats up to this are whole numbers. Each step above allows one more significant bit.
 const WHOLE_CAPS: i128 = 1 << 32;
+
+const SHORTEST_SAMPLE: usize = 8;
 
 pub(super) struct Hypothesis(Py<PyAny>);
 
@@ -168,22 +172,27 @@ impl Dials {
 /// the same one of a series of samples, each twice as long as the one before.
 fn stream(
     seed: u64,
-    indices: std::ops::Range<usize>,
+    indices: Range<usize>,
     sample: &mut dyn FnMut(&mut Rng, usize) -> Data,
-) -> Result<Data> {
-    let (mut bytes, mut next) = (Vec::new(), indices.start);
-    loop {
-        let len = (next + 1).next_power_of_two().max(8);
-        let level = sample(&mut Rng::seed_from_u64(seed), len);
-        let (itemsize, end) = (level.dtype().itemsize(), len.min(indices.end));
-        bytes.extend_from_slice(&level.as_bytes()[next * itemsize..end * itemsize]);
-        next = end;
-        if next == indices.end {
-            let mut data = Data::from_bytes(level.dtype(), &bytes)?;
-            crate::array::each_data!(&mut data, values => values.reverse());
-            return Ok(data);
-        }
+) -> Data {
+    fn overlay<T: Element>(values: &mut [T], shorter: &Data) {
+        values[..shorter.len()]
+            .copy_from_slice(T::slice_of(shorter).expect("the dtypes are equal"));
     }
+    let mut len = indices.end.next_power_of_two().max(SHORTEST_SAMPLE);
+    let mut data = sample(&mut Rng::seed_from_u64(seed), len);
+    while len > SHORTEST_SAMPLE && len / 2 > indices.start {
+        len /= 2;
+        let shorter = sample(&mut Rng::seed_from_u64(seed), len);
+        each_data!(&mut data, values => overlay(values, &shorter));
+    }
+    each_data!(&mut data, values => {
+        values.truncate(indices.end);
+        values.reverse();
+        values.truncate(indices.len());
+        values.shrink_to_fit();
+    });
+    data
 }
 
 impl Source for Hypothesis {
@@ -205,7 +214,7 @@ impl Source for Hypothesis {
         let mut dials = Python::attach(|py| self.dials(py, size, domain))?;
         dials.length = dials.length.min(size);
         let mut shown = sample(&mut Rng::seed_from_u64(dials.seed));
-        crate::array::each_data!(&mut shown, values => drop(values.drain(..size - dials.length)));
+        each_data!(&mut shown, values => drop(values.drain(..size - dials.length)));
         let mut data = dials.show(shown, size, domain);
         if unique {
             domain.make_unique(&mut data);
@@ -226,7 +235,7 @@ impl Source for Hypothesis {
         let mut dials = Python::attach(|py| self.dials(py, size, domain))?;
         // A length outlives the shape that it was drawn for, but must not cost much more than it.
         dials.length = dials.length.min(size + (1 << 16));
-        let shown = stream(dials.seed, dials.length.saturating_sub(size)..dials.length, sample)?;
+        let shown = stream(dials.seed, dials.length.saturating_sub(size)..dials.length, sample);
         Ok(dials.show(shown, size, domain))
     }
 

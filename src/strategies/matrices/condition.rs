@@ -33,8 +33,19 @@ impl Condition {
     /// Whether a matrix with the right structure surely meets the bound.
     pub fn holds(self, matrix: &Matrix) -> bool {
         let (unit, scale) = matrix.normalised();
-        if self.definite && unit.cholesky().is_none() {
-            return false;
+        if self.definite {
+            // Still definite after a shift, it has no eigenvalue below that: the cheapest proof.
+            let largest = norm_bound(&unit);
+            let least = (largest / self.limit).max(self.info.smallest_normal.sqrt() / scale);
+            let shift = least + 8.0 * (unit.rows * unit.rows) as f64 * f64::EPSILON * largest;
+            let mut shifted = unit.clone();
+            (0..unit.rows).for_each(|step| shifted[(step, step)] -= shift);
+            if shifted.cholesky().is_some() {
+                return true;
+            }
+            if unit.cholesky().is_none() {
+                return false;
+            }
         }
         let within = |largest: f64, smallest: f64| {
             let error = 4.0 * (unit.rows + unit.cols) as f64 * f64::EPSILON * largest;
