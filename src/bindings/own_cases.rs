@@ -18,6 +18,9 @@ pub(super) struct OwnCases {
     choices: Vec<(String, Vec<Value>)>,
 }
 
+/// Picks one of a parameter's values, or leaves the parameter out.
+type Chooser<'a> = dyn FnMut(&Param, &[Value]) -> Result<Option<Value>> + 'a;
+
 fn inputs(op: &Op) -> impl Iterator<Item = &Param> {
     op.params.iter().filter(|param| matches!(param.kind, ParamKind::ArrayLike | ParamKind::Array))
 }
@@ -140,12 +143,7 @@ impl OwnCases {
     }
 
     /// The leading arrays go by position, and all that follows by name.
-    fn call(
-        &self,
-        op: &Op,
-        arrays: Vec<HostArray>,
-        choose: &mut dyn FnMut(&Param, &[Value]) -> Result<Option<Value>>,
-    ) -> Result<Call> {
+    fn call(&self, op: &Op, arrays: Vec<HostArray>, choose: &mut Chooser<'_>) -> Result<Call> {
         let (mut call, mut arrays) = (op.call(), arrays.into_iter());
         for (position, param) in op.params.iter().enumerate() {
             let options = self.choices.iter().find(|(name, _)| *name == param.name);

@@ -120,3 +120,21 @@ negative = lambda x: Late(-x.values, 0.05)";
     run().unwrap();
     assert!(start.elapsed() >= Duration::from_millis(50));
 }
+
+#[test]
+fn a_lazy_library_that_changes_an_input_is_noticed() {
+    let _turn = turn();
+    let source = "from dask.array import asarray
+def positive(x):
+    x[0] = 0
+    return x
+def negative(x):
+    return x.map_blocks(lambda chunk: numpy.negative(chunk, out=chunk), meta=x._meta)";
+    define_module("careless", source);
+    let careless = load("careless");
+    for (name, after) in [("positive", [0.0, 2.0]), ("negative", [-1.0, -2.0])] {
+        let (op, x) = (Op::new(name), floats(&[1.0, 2.0]));
+        let got = returned(&*careless, &op, &op.call().arg(x), Mode::Plain);
+        assert_eq!(got.changed, [(0, floats(&after))], "{name}");
+    }
+}

@@ -82,6 +82,8 @@ pub struct Adapter {
     pub from_dlpack: Option<String>,
     /// Hook: the array `x` as an object with a buffer or `__dlpack__`, in host memory.
     pub export: Option<String>,
+    /// Hook, where reading is slow: a value that changes whenever the input `x` does.
+    pub stamp: Option<String>,
     /// Hook: waits until the array `x` is computed. Empty if the library is synchronous.
     pub wait: Option<String>,
     /// Hook: the gradients of `sum(f(*xs))` by each of `xs`.

@@ -94,10 +94,9 @@ impl super::Python {
     pub fn read(&self, array: &Bound<'_, PyAny>) -> Result<HostArray> {
         let py = array.py();
         let exported = &self.exported(array)?;
-        // Which protocol works depends on the dtype, the layout and the device of each array.
-        let by_buffer = || buffer::is_exported_by(exported).then(|| buffer::read(exported).ok())?;
-        let by_dlpack = || dlpack::read(&dlpack::capsule(exported).ok()?).ok();
-        let values = match by_buffer().or_else(by_dlpack) {
+        // NumPy, which many libraries export to, has no protocol for `bfloat16`.
+        let direct = || (!exported.is(array)).then(|| read_whole(array))?;
+        let values = match read_whole(exported).or_else(direct) {
             Some(values) => values,
             None => self.read_elements(array, exported)?,
         };
@@ -154,6 +153,12 @@ impl super::Python {
         };
         Ok(HostArray::new(shape, Data::from_scalars(dtype, scalars?)))
     }
+}
+
+/// Which protocol works depends on the dtype, the layout and the device of each array.
+fn read_whole(array: &Bound<'_, PyAny>) -> Option<HostArray> {
+    let by_buffer = buffer::is_exported_by(array).then(|| buffer::read(array).ok()).flatten();
+    by_buffer.or_else(|| dlpack::read(&dlpack::capsule(array).ok()?).ok())
 }
 
 /// Sides or axes as a Python tuple.

@@ -38,6 +38,12 @@ impl super::Python {
         self.library().adapter.views == if chunks { Views::Chunks } else { Views::Strided }
     }
 
+    /// Plain PyTorch calls `permute_dims` by a shorter name.
+    pub(super) fn permute_name(&self, py: Python<'_>) -> &'static str {
+        let found = self.library().function_for(py, ["permute_dims", "permute"].into_iter());
+        found.map_or("permute_dims", |(name, _)| name)
+    }
+
     /// A view of an array. A library that lacks the kind, such as a negative step, raises.
     pub(super) fn view_of<'py>(
         &self,
@@ -47,7 +53,7 @@ impl super::Python {
         let py = base.py();
         Ok(match view {
             View::PermuteDims(axes) => {
-                self.required(py, "permute_dims")?.call1((base, tuple(py, axes)?))?
+                self.required(py, self.permute_name(py))?.call1((base, tuple(py, axes)?))?
             }
             View::BroadcastTo(shape) => {
                 self.required(py, "broadcast_to")?.call1((base, tuple(py, shape)?))?

@@ -32,7 +32,11 @@ impl Script<'_> {
         let base_name = if keeps_base { &format!("{name}_base") } else { name };
         let view = match view {
             View::PermuteDims(axes) => {
-                format!("{}({base_name}, {})", self.function("permute_dims"), tuple(axes))
+                format!(
+                    "{}({base_name}, {})",
+                    self.function(self.runtime.backend.permute_name(py)),
+                    tuple(axes)
+                )
             }
             View::BroadcastTo(shape) => {
                 format!("{}({base_name}, {shape})", self.function("broadcast_to"))

@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// The names that a reproducer itself uses, and those of Python's that it needs.
-const RESERVED: &str = "xp result returned got before base device values export gradient args \
+const RESERVED: &str = "xp self result returned got before base device values export gradient args \
     inf nan math cmath operator struct zlib base64 abs bool int float complex tuple slice repr";
 
 /// The modules of Python's that a reproducer may use.

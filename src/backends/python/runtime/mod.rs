@@ -7,13 +7,10 @@ mod refusal;
 pub(super) mod spelling;
 mod timing;
 
-use std::{
-    cell::RefCell,
-    hash::{BuildHasher, Hash, Hasher},
-    rc::Rc,
-};
+use std::{cell::RefCell, hash::BuildHasher, rc::Rc};
 
 use pyo3::{
+    exceptions::PyNotImplementedError,
     prelude::*,
     types::{PyDict, PyTuple},
 };
@@ -41,6 +38,7 @@ pub struct PythonRuntime {
     own_process: bool,
     /// A 2×2 array, which shows what the library's arrays can do.
     pub(super) sample: Py<PyAny>,
+    stamp: Option<Py<PyAny>>,
     spellings: RefCell<FxHashMap<String, Option<Rc<Spelling>>>>,
     /// The forms of the calls since the library last freed its compiled code.
     compiled: RefCell<FxHashSet<u64>>,
@@ -69,6 +67,7 @@ impl PythonRuntime {
                 info: quietly(py, || info::gather(py, &backend))?,
                 own_process: false,
                 sample: sample.unbind(),
+                stamp: library.hook(py, "stamp", "x", &library.adapter.stamp)?,
                 spellings: RefCell::default(),
                 compiled: RefCell::default(),
                 backend,
@@ -143,6 +142,10 @@ impl PythonRuntime {
     ) -> Result<Bound<'py, PyAny>> {
         let (args, keywords) = self.arguments(py, plan, inputs)?;
         let result = spelling.function(py, &plan.call).call(args, keywords.as_ref())?;
+        if result.is(py.NotImplemented()) {
+            // A reflected method may leave two arrays to the plain one.
+            return Err(PyNotImplementedError::new_err(()).into());
+        }
         Ok(if spelling.gives_first && result.is_none() { inputs[0].clone() } else { result })
     }
 
@@ -193,6 +196,8 @@ impl PythonRuntime {
         if op.name.starts_with("random.") && self.own_process {
             backend.library().run(py, &adapter.seed)?;
         }
+        let stamp = |input| self.stamp.as_ref().map(|it| it.bind(py).call1((input,))).transpose();
+        let stamps = inputs.iter().map(stamp).collect::<PyResult<Vec<_>>>()?;
         let result = match mode {
             Mode::Gradient => {
                 self.closure(py, spelling, op, plan, mode)?.call1(PyTuple::new(py, &inputs)?)?
@@ -208,6 +213,11 @@ impl PythonRuntime {
         let mut changed = Vec::new();
         let watched = (op.in_place.into()..inputs.len()).filter(|slot| !plan.outs.contains(slot));
         for slot in watched.filter(|_| !adapter.immutable) {
+            if let Some(before) = &stamps[slot]
+                && before.eq(stamp(&inputs[slot])?)?
+            {
+                continue;
+            }
             let after = backend.read(&inputs[slot])?;
             if after != *plan.arrays[slot] {
                 changed.push((slot, after));
@@ -220,15 +230,13 @@ impl PythonRuntime {
     fn limit_compiled_code(&self, py: Python<'_>, call: &Call, mode: Mode) -> Result<()> {
         let library = self.backend.library();
         let Some(release) = &library.adapter.release else { return Ok(()) };
-        let mut form = FxBuildHasher.build_hasher();
         let shapes =
             call.try_map(|array| Ok::<_, Error>((array.dtype(), array.shape().clone())))?;
         // A Python scalar among the operands is traced, and so costs no compilation.
         let fixed = shapes.args.iter().filter(|value| value.as_scalar().is_none());
-        (&call.op, mode, format!("{:?}{:?}", fixed.collect::<Vec<_>>(), shapes.kwargs))
-            .hash(&mut form);
+        let form = (&call.op, mode, format!("{:?}{:?}", fixed.collect::<Vec<_>>(), shapes.kwargs));
         let mut compiled = self.compiled.borrow_mut();
-        if compiled.insert(form.finish()) && compiled.len() > MAX_COMPILED_CALLS {
+        if compiled.insert(FxBuildHasher.hash_one(form)) && compiled.len() > MAX_COMPILED_CALLS {
             compiled.clear();
             library.run(py, release)?;
         }
@@ -249,7 +257,8 @@ impl Runtime for PythonRuntime {
         let Some(spelling) = Python::attach(|py| self.spelling(py, op)) else { return Vec::new() };
         let strided = self.backend.offers(false);
         let ways = spelling.out.iter().flat_map(|out| out.ways(strided)).map(Mode::Out);
-        let gradient = (self.info.has_gradients && op.has_gradient()).then_some(Mode::Gradient);
+        let gradient = (self.info.has_gradients && op.has_gradient() && !op.in_place)
+            .then_some(Mode::Gradient);
         ways.chain(gradient).collect()
     }
 

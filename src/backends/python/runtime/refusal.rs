@@ -41,7 +41,7 @@ pub fn classify(
         Mode::Plain => false,
         Mode::Out(Out::Aliased) => true,
         Mode::Out(_) => says_lacking || is_mistyped,
-        Mode::Gradient => says_lacking,
+        Mode::Gradient => says_lacking || message.contains("notimplementedtype"),
     };
     // So are the 16-bit floats, in whatever words.
     let lacks_dtype = dtypes(call)
@@ -49,7 +49,7 @@ pub fn classify(
         .any(|dtype| names(&message, dtype) && (says_lacking || DTypeSet::HALF.contains(dtype)));
     let lacks = lacks_mode
         || lacks_dtype
-        || (is_stub && message.is_empty())
+        || (is_stub && (message.is_empty() || message.starts_with(&format!("{}() not", call.op))))
         || adapter.unsupported.iter().any(|part| whole.contains(part));
     let text = whole.chars().take(MAX_MESSAGE).collect();
     if lacks { Outcome::Unsupported(text) } else { Outcome::Raised(text) }

@@ -107,9 +107,7 @@ impl Spelling {
             return Self::of_registered(sample.py(), backend, op, &implementations).ok();
         }
         let (py, library, name) = (sample.py(), backend.library(), &*op.name);
-        let has = |member: &str| {
-            sample.get_type().hasattr(member).unwrap_or(false) || sample.getattr(member).is_ok()
-        };
+        let has = |member: &str| sample.hasattr(member).unwrap_or(true);
         let template = |text: String| {
             let arity = (0..3).filter(|place| text.contains(&format!("{{{place}}}"))).count();
             let names = ["a", "b", "c"].map(String::from);

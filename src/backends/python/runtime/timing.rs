@@ -71,7 +71,8 @@ impl PythonRuntime {
             _ if result.is_instance_of::<PyTuple>() || result.is_instance_of::<PyList>() => {
                 result.try_iter()?.try_for_each(|item| self.wait(wait, &item?))?;
             }
-            _ if !result.get_type().is(self.sample.bind(py).get_type()) && !is_array(result)? => {}
+            _ if !result.get_type().is(self.sample.bind(py).get_type())
+                && (!is_array(result)? || result.get_type().module()? == "numpy") => {}
             Wait::Hook(hook) => drop(hook.bind(py).call1((result,))?),
             Wait::Touch => {
                 let exported = self.backend.exported(result)?;
