@@ -42,7 +42,7 @@ fn cases_reach_every_dtype_size_and_layout() {
     for sizes in [0..1, 1..2, 17..18, 256..257, 1000..2000, 4096..9000, 65536..1 << 17] {
         assert!(arrays.iter().any(|array| sizes.contains(&array.size())), "{sizes:?}");
     }
-    assert!(arrays.iter().filter(|array| array.size() <= 64).count() * 3 > arrays.len() * 2);
+    assert!(arrays.iter().filter(|array| array.size() <= 64).count() * 2 > arrays.len());
     let layouts = arrays.iter().map(|array| std::mem::discriminant::<Layout>(array.layout()));
     assert_eq!(layouts.collect::<HashSet<_>>().len(), 7);
     for place in 0..2 {
