@@ -1,10 +1,7 @@
 //! The cases of a batch. They depend on the seed, the op and the batch's number, and no more.
 
-use std::hash::{Hash, Hasher};
-
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
-use rustc_hash::FxHasher;
 
 use super::{
     campaign::Batch,
@@ -13,7 +10,6 @@ use super::{
 };
 use crate::{
     Result,
-    array::Value,
     engine::{Fresh, Source},
     ops::{Op, Scope},
     report::Case,
@@ -82,27 +78,4 @@ impl Draws {
         }
         Ok((recipe, case))
     }
-}
-
-/// Equal for cases that a compiling backend runs with the same code.
-pub(super) fn form(case: &Case) -> u64 {
-    fn add(value: &Value, hasher: &mut FxHasher) {
-        std::mem::discriminant(value).hash(hasher);
-        match value {
-            Value::Array(array) => (array.dtype(), array.shape()).hash(hasher),
-            Value::Tuple(items) | Value::List(items) => {
-                items.iter().for_each(|item| add(item, hasher))
-            }
-            Value::Scalar(crate::Scalar::Float(_) | crate::Scalar::Complex(_)) => {}
-            Value::Scalar(scalar) => scalar.hash(hasher),
-            Value::Str(text) => text.hash(hasher),
-            Value::DType(dtype) => dtype.hash(hasher),
-            Value::Slice(slice) => slice.hash(hasher),
-            Value::None | Value::Ellipsis | Value::Record(_) => {}
-        }
-    }
-    let mut hasher = FxHasher::default();
-    case.mode.hash(&mut hasher);
-    case.call.values().for_each(|value| add(value, &mut hasher));
-    hasher.finish()
 }

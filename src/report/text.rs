@@ -119,9 +119,14 @@ impl Report {
         let fixed = [&headlines, &totals, &remarks].map(|part| part.lines().count());
         let mut room = SCREEN_LINES.saturating_sub(fixed.iter().sum::<usize>() + 3);
         let mut examples = Vec::new();
-        for example in self.findings.iter().map(Finding::to_string) {
-            let lines = example.lines().count() + 1;
-            if detail == Detail::Summary && lines > room && !examples.is_empty() {
+        for finding in &self.findings {
+            let example = finding.to_string();
+            let lines = 1 + example.lines().map(|line| 1 + line.len() / LINE_WIDTH).sum::<usize>();
+            if detail == Detail::Summary && lines > room {
+                if examples.is_empty() {
+                    let reproducer = "(too long for this summary; --details prints it)".into();
+                    examples.push(Finding { reproducer, ..finding.clone() }.to_string());
+                }
                 break;
             }
             room = room.saturating_sub(lines);

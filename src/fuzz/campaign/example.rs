@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// Shrinking has a budget in cheap calls and not in seconds, so that it ends alike everywhere.
-const COMPILE_COST: u64 = 60;
+const COMPILE_COST: u64 = 90;
 const DEATH_COST: u64 = 15;
 const ELEMENTS_PER_COST: usize = 5000;
 

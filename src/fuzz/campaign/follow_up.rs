@@ -49,14 +49,14 @@ impl<'a> Campaign<'a> {
             for dtype in untried.iter() {
                 let mut variant = variant.clone();
                 variant.scope.dtypes = at_hand.without(self.op.dtypes).union(dtype.into());
-                let forms = self.compiled.len();
+                let forms = self.compiled.count();
                 if compiles_left > 0
                     && let Some((recipe, diagnosis)) = self.try_variant(variant)?
                     && diagnosis.causes.iter().any(|(shown, _)| shown.is_akin(&cause))
                 {
                     self.file(&diagnosis, Some(&recipe));
                 }
-                compiles_left = compiles_left.saturating_sub(self.compiled.len() - forms);
+                compiles_left = compiles_left.saturating_sub(self.compiled.count() - forms);
             }
         }
         Ok(())

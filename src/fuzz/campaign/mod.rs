@@ -1,5 +1,6 @@
 //! A batch of cases for one op on one backend: run them all, then shrink an example per cause.
 
+mod compiled;
 mod example;
 mod follow_up;
 
@@ -10,12 +11,12 @@ use std::{
     time::SystemTime,
 };
 
-use rustc_hash::FxHashSet;
+use compiled::{Compiled, Kernel};
 use serde::{Deserialize, Serialize};
 
 use super::{
     diagnosis::{Cause, Diagnosis, diagnose},
-    draw::{Draws, Recipe, form},
+    draw::{Draws, Recipe},
     examine::{Observation, Subject},
 };
 use crate::{
@@ -28,9 +29,9 @@ use crate::{
 /// The most cases in a batch.
 pub(super) const BATCH_CASES: u64 = 1000;
 /// One case in this many is also run with `out`, and one for its gradient.
-const MODE_PERIOD: u64 = 3;
+const MODE_PERIOD: u64 = 5;
 /// The distinct forms of call for which a compiling backend is asked for gradients.
-const COMPILED_GRADIENTS: usize = 6;
+const COMPILED_GRADIENTS: usize = 5;
 /// A batch ends once this many draws in a row are skipped, or this many cases cost a worker.
 const MOST_SKIPS: u64 = 300;
 const MOST_DEATHS: u64 = 20;
@@ -80,8 +81,7 @@ pub(super) struct Campaign<'a> {
     row: OpResult,
     groups: BTreeMap<Cause, Group<'a>>,
     findings: Vec<Finding>,
-    /// The forms of call that a compiling backend has met.
-    compiled: FxHashSet<u64>,
+    compiled: Compiled,
     gradient_forms: usize,
     deaths: u64,
     last_skip: Option<String>,
@@ -96,7 +96,7 @@ impl<'a> Campaign<'a> {
             row: OpResult::new(&subject.profile().info.name, &op.name),
             groups: BTreeMap::new(),
             findings: Vec::new(),
-            compiled: FxHashSet::default(),
+            compiled: Compiled::default(),
             gradient_forms: 0,
             deaths: 0,
             last_skip: None,
@@ -207,6 +207,9 @@ impl<'a> Campaign<'a> {
                 }
                 drawn => drawn?,
             };
+            if self.kernel(&case).is_some_and(|kernel| !self.compiled.affords(kernel)) {
+                return Ok(None);
+            }
             let diagnosis = self.run(case, Some(&recipe))?;
             match diagnosis.observation() {
                 Observation { skipped: Some(_), .. } => return Ok(None),
@@ -235,14 +238,22 @@ impl<'a> Campaign<'a> {
         Ok(())
     }
 
+    /// `None` unless the backend compiles.
+    fn kernel(&self, case: &Case) -> Option<Kernel> {
+        let profile = self.subject.profile();
+        profile.compiles_per_shape.then(|| Kernel::of(self.op, case, &profile.scope))
+    }
+
     fn compiles(&self, case: &Case) -> bool {
-        self.subject.profile().compiles_per_shape && !self.compiled.contains(&form(case))
+        self.kernel(case).is_some_and(|kernel| !self.compiled.has(kernel))
     }
 
     fn diagnose(&mut self, case: Case) -> Result<Rc<Diagnosis<'a>>> {
         let diagnosis = diagnose(self.subject, self.op, case)?;
-        if self.subject.profile().compiles_per_shape && diagnosis.observation().skipped.is_none() {
-            self.compiled.insert(form(&diagnosis.case));
+        if diagnosis.observation().skipped.is_none()
+            && let Some(kernel) = self.kernel(&diagnosis.case)
+        {
+            self.compiled.insert(kernel);
         }
         Ok(diagnosis.into())
     }

@@ -78,7 +78,7 @@ impl Task {
 }
 
 pub(super) fn find_op(name: &str) -> Result<Op> {
-    ops::find(name).map(|op| op.clone()).ok_or_else(|| {
+    ops::find(name).cloned().ok_or_else(|| {
         Error::invalid(format_args!(
             "workers know no op {name:?}; register it in a module, and name that module as a plugin"
         ))
