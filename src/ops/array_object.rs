@@ -101,7 +101,14 @@ fn conversion(name: &str, dtypes: DTypeSet, rule: fn(Scalar, f64) -> Option<Acce
             Ok(vec![op.call().arg(cases::ordinary(source, dtype, Shape::default())?)])
         })
         .generator(|source, op, scope| {
-            let dtype = cases::dtype(source, scope, op.dtypes)?;
+            // Conversions across kinds came in 2022.
+            let dtypes = match &op.name[..] {
+                _ if scope.since(2022) => op.dtypes,
+                "__bool__" => DTypeSet::BOOL,
+                "__float__" => cases::FLOATS,
+                _ => DTypeSet::INTEGER,
+            };
+            let dtype = cases::dtype(source, scope, dtypes)?;
             let x = match dtype.float_info() {
                 Some(info) if op.name == "__int__" => {
                     let limit = dtype.round(info.max.min(LARGEST_INT / 2.0));

@@ -162,12 +162,10 @@ fn can_cast() -> Op {
         })
 }
 
+type Fields = Vec<(&'static str, Value)>;
+
 /// `finfo` or `iinfo`. Each field is a cause of its own.
-fn limits(
-    name: &str,
-    dtypes: DTypeSet,
-    fields: fn(DType) -> Option<Vec<(&'static str, Value)>>,
-) -> Op {
+fn limits(name: &str, dtypes: DTypeSet, fields: fn(DType) -> Option<Fields>) -> Op {
     Op::new(name)
         .other("type")
         .dtypes(dtypes)
@@ -259,13 +257,14 @@ fn result_type() -> Op {
         .other("*arrays_and_dtypes")
         .dtypes(DTypeSet::STANDARD)
         .generator(result_type_case)
-        .reference(|call, _| {
+        .reference(|call, scope| {
             let as_array = |value: &Value| match dtype_of(value) {
                 Some(dtype) => HostArray::full(dtype, [], false.into()).into(),
                 None => value.clone(),
             };
             let operands: Vec<_> = call.args.iter().map(as_array).collect();
-            Some(Expected::exactly(cases::promoted(&operands.iter().collect::<Vec<_>>())?))
+            let dtype = cases::promoted(&operands.iter().collect::<Vec<_>>())?;
+            scope.dtypes.contains(dtype).then(|| Expected::exactly(dtype))
         })
 }
 

@@ -81,16 +81,19 @@ fn default_dtypes() -> Op {
         .generator(|source, op, scope| {
             cases::keyword(source, scope, op.call(), "device", |_| Ok(Value::None))
         })
-        .reference(|_, _| {
+        .reference(|_, scope| {
             let either = |kind, dtypes: [DType; 2]| {
                 (kind, Expected::OneOf(dtypes.map(Expected::exactly).into()).because(kind))
             };
-            Some(Expected::record([
+            let fields = [
                 either("real floating", [DType::Float64, DType::Float32]),
-                either("complex floating", [DType::Complex128, DType::Complex64]),
                 either("integral", [DType::Int64, DType::Int32]),
                 either("indexing", [DType::Int64, DType::Int32]),
-            ]))
+            ];
+            // A library without complex dtypes has no default one.
+            let complex = either("complex floating", [DType::Complex128, DType::Complex64]);
+            let complex = Some(complex).filter(|_| !scope.usable(DTypeSet::COMPLEX).is_empty());
+            Some(Expected::record(fields.into_iter().chain(complex)))
         })
 }
 

@@ -2,7 +2,7 @@
 
 use super::{demoted, finish, holds, inferred, result_dtype};
 use crate::{
-    DType, DTypeSet, HostArray, Layout, Result, Scalar, Shape,
+    DType, DTypeSet, HostArray, Result, Scalar, Shape,
     array::{Call, Value},
     engine::Source,
     ops::{Op, ParamKind, Scope, cases, rearranging::copied},
@@ -133,10 +133,8 @@ fn from_dlpack() -> Op {
         })
         .reference(|call, _| {
             let x = call.array(0)?;
-            let expected = copied(call, x.cast(x.dtype()).into(), "");
-            // The exporter may refuse strides, dtypes, and a transfer without a copy.
-            let plain = *x.layout() == Layout::Contiguous && DTypeSet::NUMERIC.contains(x.dtype());
-            Some(if plain && call.flag("copy", true) { expected } else { expected.or_raises() })
+            // A library may refuse to export any array.
+            Some(copied(call, x.cast(x.dtype()).into(), "").or_raises())
         })
         .bench_plain()
 }

@@ -42,7 +42,11 @@ fn expand_dims() -> Op {
                 let place = source.integer(0..=x.ndim())?;
                 cases::signed(source, place, x.ndim() + 1)?.into()
             };
-            cases::positional_or_named(source, scope, op.call().arg(x), "axis", axis)
+            // Libraries of the earlier versions take `axis` by name only.
+            match scope.since(2025) || !scope.allows("axis") {
+                true => cases::positional_or_named(source, scope, op.call().arg(x), "axis", axis),
+                false => Ok(op.call().arg(x).kwarg("axis", axis)),
+            }
         })
         .rearranges(|call| {
             let (x, axis) = (call.array(0)?, call.at(1, "axis")?);
