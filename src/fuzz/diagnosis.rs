@@ -45,6 +45,11 @@ impl Cause {
             && *self != Self::new(self.kind, &[LAYOUT])
     }
 
+    /// Whether this is a wrong value that no class of input explains.
+    pub fn is_plain_wrong_value(&self) -> bool {
+        self.kind == Kind::Value && self.detail.is_empty()
+    }
+
     pub fn id(&self, backend: &str, op: &str) -> String {
         let colon = if self.family.is_empty() { "" } else { ":" };
         format!("{backend}:{op}:{}{colon}{}{}", self.kind, self.family, self.detail)

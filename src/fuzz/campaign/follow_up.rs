@@ -10,7 +10,6 @@ use crate::{
         draw::Recipe,
         variation::Contents,
     },
-    verdict::FindingKind,
 };
 
 /// The new forms of call that a compiling backend is given in the search for further dtypes.
@@ -82,10 +81,13 @@ impl<'a> Campaign<'a> {
         Ok(())
     }
 
-    /// The other cause that a group's first case shows on small integers, if each shows one.
+    /// The other cause that a group's samples show on small integers, if each of them shows one.
     fn plainer_cause(&mut self, cause: &Cause) -> Result<Option<(Cause, Vec<Trial<'a>>)>> {
         let (mut target, mut trials) = (None, Vec::new());
-        'samples: for sample in self.groups[cause].samples.clone() {
+        let group = &self.groups[cause];
+        // The smallest comes first: it is the least likely to meet another fault by chance.
+        let samples: Vec<_> = group.recipe.iter().chain(&group.samples).cloned().collect();
+        'samples: for sample in samples {
             let mut variant = sample.vary(self.op, Contents::SmallIntegers)?;
             for _ in 0..REFILLS {
                 variant.seed = variant.seed.wrapping_add(1);
@@ -94,9 +96,7 @@ impl<'a> Campaign<'a> {
                     break;
                 }
                 let mut shown = diagnosis.causes.iter().map(|(shown, _)| shown);
-                if let Some(wrong) =
-                    shown.find(|it| it.kind == FindingKind::Value && it.blames_values())
-                {
+                if let Some(wrong) = shown.find(|it| it.is_plain_wrong_value()) {
                     target.get_or_insert(wrong.clone());
                     trials.push((recipe, diagnosis));
                     continue 'samples;
