@@ -155,7 +155,7 @@ fn matmul_case(source: &mut dyn Source, op: &Op, scope: &Scope, form: Form) -> R
     let mut dtypes = operand_dtypes(source, op, scope)?;
     let longest = if form == Form::InPlace { 140.min(scope.max_size.isqrt()) } else { 5000 };
     // Blocked and threaded kernels take over only when every side is long.
-    let (long_inner, long_outer) = if source.chance(0.015)? { (1.0, 1.0) } else { (0.12, 0.04) };
+    let (long_inner, long_outer) = if source.chance(0.05)? { (1.0, 1.0) } else { (0.12, 0.04) };
     let most = if long_outer == 1.0 { 80 } else { longest }.min(scope.max_size);
     let inner = side(source, most, long_inner)?;
     let room = |taken: usize| (MAX_WORK / taken.max(1)).min(scope.max_size / inner.max(1)).min(300);

@@ -25,7 +25,11 @@ pub(super) fn counting(name: &str) -> Op {
         .keyword("keepdims", "False")
         .generator(|source, op, scope| {
             let dtype = cases::truth_dtype(source, scope)?;
-            let shape = cases::shape_with_lanes(source, scope, 0..=4)?;
+            // Only a lane past 2^16 overflows a narrow counter.
+            let shape = source.span(|source| match source.chance(0.025)? {
+                true => Ok([source.integer_with(0..=scope.max_size, |_| 70_001)?].into()),
+                false => cases::shape_with_lanes(source, scope, 0..=4),
+            })?;
             let ndim = shape.len();
             let call = op.call().arg(cases::with_zeros(source, scope, dtype, shape)?);
             let call = cases::axes_keyword(source, scope, call, ndim)?;
