@@ -19,7 +19,9 @@ import mpmath as mp
 mp.mp.prec = 4400
 rng = random.Random(0)
 
-SHARED = "acos acosh asin asinh atan atanh cos cosh exp expm1 log log1p log10 sin sinh sqrt tan tanh"
+SHARED = (
+    "acos acosh asin asinh atan atanh cos cosh exp expm1 log log1p log10 sin sinh sqrt tan tanh"
+)
 UNARY: dict[str, Callable[..., Any]] = {name: getattr(mp, name) for name in SHARED.split()}
 UNARY |= {"log2": lambda x: mp.log(x, 2), "reciprocal": lambda x: 1 / x, "square": lambda x: x * x}
 REAL = UNARY | {
@@ -103,7 +105,9 @@ def floats(ops: dict[str, Any], arity: int, dtype: str, points: int) -> None:
                 continue
             value = function(*map(lift, operands))
             is_complex = isinstance(value, mp.mpc)
-            if (value == 0 or 1e-290 < abs(value) < 1.79e308) and not (is_complex and draw is number):
+            if (value == 0 or 1e-290 < abs(value) < 1.79e308) and not (
+                is_complex and draw is number
+            ):
                 emit(op, dtype, operands, complex(value) if is_complex else float(value))
                 left -= 1
 

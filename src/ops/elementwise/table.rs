@@ -34,7 +34,7 @@ pub fn floor_divide() -> Function {
     Function::binary("floor_divide")
         .operator("floordiv")
         .second(Second::Divisor)
-        .integer(|x, y, _| Some((x * y.signum()).checked_div_euclid(y.abs())?))
+        .integer(|x, y, _| (x * y.signum()).checked_div_euclid(y.abs()))
         .real(real::floor_divide)
 }
 
