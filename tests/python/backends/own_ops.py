@@ -34,5 +34,5 @@ xpcheck.register_backend(
     setup="import numpy",
     dtypes={"float32": "numpy.float32"},
     functions={"negative": "lambda x: 0 - x", "add": "None"},
-    export="x.filled()",
+    export="x.filled() if isinstance(x, xp.MaskedArray) else x",
 )

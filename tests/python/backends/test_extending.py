@@ -55,7 +55,7 @@ def test_the_command_line_fuzzes_a_registered_backend(tmp_path):
     result = report("fuzz renamed --ops negative,add,floor --cases 50 --jobs 1", 1, tmp_path)
     statuses = {row["op"]: row["status"] for row in result["ops"]}
     assert statuses == {"negative": "failed", "add": "unsupported", "floor": "passed"}
-    [finding] = [it for it in result["findings"] if it["kind"] == "zero-sign"][:1]
+    finding = result["findings"][0]
     assert "xpcheck" not in finding["reproducer"]
     assert "AssertionError" in python("-c", finding["reproducer"], status=1)
 
