@@ -2,4 +2,5 @@
 #![cfg(feature = "check")]
 
 mod check;
+mod compare;
 mod stored;
