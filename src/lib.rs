@@ -1,4 +1,8 @@
-//! Property-based testing for Array API arrays.
+//! Property-based testing and differential fuzzing for Array API arrays.
+//!
+//! [`strategies_namespace`] gives proptest strategies for a backend's arrays, and [`composite`]
+//! makes strategies for values that depend on each other. With the `check` feature, `fuzz::Check`
+//! holds a backend's ops against a reference, and `compare::Compare` does so for your own function.
 
 mod error;
 
@@ -43,3 +47,15 @@ pub use array::{DType, DTypeSet, HostArray, Layout, Scalar, Shape};
 pub use engine::{Generate, composite, foreign};
 pub use error::{Error, Result};
 pub use namespace::{Backend, strategies_namespace};
+
+/// Runs the manual's Rust snippets with the doc tests.
+#[cfg(all(doctest, feature = "check"))]
+#[doc = concat!(
+    include_str!("../README.md"),
+    include_str!("../docs/architecture.md"),
+    include_str!("../docs/backends.md"),
+    include_str!("../docs/compare.md"),
+    include_str!("../docs/fuzzing.md"),
+    include_str!("../docs/strategies.md"),
+)]
+struct Manual;

@@ -20,7 +20,8 @@ P = ParamSpec("P")
 # Makes one value from Hypothesis's `data`, or from our engine if that is None.
 Make = Callable[[Any], T]
 
-FILTER_TRIES = 3
+# Enough that an array of filtered elements is seldom discarded.
+FILTER_TRIES = 20
 
 
 class Strategy(SearchStrategy[T_co]):
@@ -75,8 +76,12 @@ class Strategy(SearchStrategy[T_co]):
                     return value
             raise UnsatisfiedAssumption(f"no value of {self!r} passed the filter")
 
-        twin = super().filter(condition)
-        return Strategy(lambda: f"{self!r}.filter({_name(condition)})", lambda: make, twin)
+        def prepare() -> Make[T_co]:
+            self.validate()
+            return make
+
+        # No twin: Hypothesis's own filter would call this method again, without end.
+        return Strategy(lambda: f"{self!r}.filter({_name(condition)})", prepare)
 
     def flatmap(self, expand: Callable[[T_co], SearchStrategy[U]]) -> Strategy[U]:
         def make(data: Any) -> U:

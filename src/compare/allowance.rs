@@ -133,13 +133,15 @@ impl<'a> Allowance<'a> {
             // Libraries differ in which part of a complex number they spoil.
             _ if !is_finite(value) && is_complex => Accept::Unspecified,
             _ if !is_finite(value)
-                && self.truth(leaf, position).is_some_and(is_finite)
+                && self.truth(leaf, position).is_none_or(is_finite)
                 && probed.is_huge =>
             {
                 Accept::Unspecified
             }
             _ if !is_finite(value) && probed.is_huge => overflowed(),
-            _ if !is_finite(value) => Accept::Equal(value),
+            _ if value.is_nan() => Accept::Equal(value),
+            // Another rounding may stop just short of an overflow.
+            _ if !is_finite(value) => Accept::Equal(value).or(Accept::within((0.75 * info.max).copysign(value.to_f64()), 0.25 * info.max)),
             // The terms' magnitudes add up to an overflow, so some order of summation meets one.
             _ if (spread / info.eps).max(size(value)) * 4.0 > info.max => Accept::Unspecified,
             _ => {

@@ -4,7 +4,7 @@ use num_complex::Complex64;
 use rand::{Rng as _, SeedableRng};
 
 use crate::{
-    DType, HostArray, Scalar,
+    DType, HostArray, Layout, Scalar,
     array::{Call, Value},
     engine::Rng,
 };
@@ -105,8 +105,12 @@ pub(super) fn variant(call: &Call, change: Change, precision: Precision) -> Call
             ))
         });
         let changed = HostArray::from_scalars(precision.of(dtype), array.shape().clone(), changed);
-        // The layout decides the order of summation, and so the rounding.
-        Ok(changed.with_layout(array.layout().clone()).expect("the shape is the same"))
+        // The layout decides the order of summation, and so the rounding; but stride zero would
+        // move all copies of a value as one.
+        Ok(match array.layout() {
+            Layout::Broadcast { .. } => changed,
+            layout => changed.with_layout(layout.clone()).expect("the shape is the same"),
+        })
     });
     call
 }

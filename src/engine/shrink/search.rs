@@ -71,7 +71,8 @@ impl Search {
             self.lower_picks().await?;
             self.follow_trails().await?;
             if thorough && Rc::ptr_eq(&before, &self.best) {
-                self.lower_together().await?;
+                self.delete_uncounted().await?;
+ self.lower_together().await?;
                 self.rebalance().await?;
                 if Rc::ptr_eq(&before, &self.best) {
                     return Some(());

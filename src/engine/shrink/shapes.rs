@@ -126,15 +126,24 @@ impl Search {
             }
             let mut at = count + 1;
             while at < self.best.choices.len() && self.distance(count) > 0 {
-                at += usize::from(!self.delete_group(count, at).await?);
+                at += usize::from(!self.delete_group(self.moved(&[count], self.distance(count) - 1), at).await?);
             }
         }
         Some(())
     }
 
-    async fn delete_group(&mut self, count: usize, at: usize) -> Option<bool> {
+    /// Drops groups that nothing counts, such as the tries that a filter refused.
+    pub(super) async fn delete_uncounted(&mut self) -> Option<()> {
+        let mut at = 0;
+        while at < self.best.choices.len() {
+            at += usize::from(!self.delete_group(self.script(), at).await?);
+        }
+        Some(())
+    }
+
+    /// Tests the choices without a group, unless the generator has to make up for it.
+    async fn delete_group(&mut self, mut script: Recording, at: usize) -> Option<bool> {
         let Some(span) = self.best.span(at) else { return Some(false) };
-        let mut script = self.moved(&[count], self.distance(count) - 1);
         script.choices.drain(span);
         let expected = script.choices.len();
         match self.replay(script, Window::FRONT).await? {

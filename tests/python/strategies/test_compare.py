@@ -60,7 +60,9 @@ def test_correct_functions_agree_on_numpy_and_torch(function, dtype):
         assert done.unjudged * 20 < done.judged
 
 
-@pytest.mark.parametrize("other", ["array_api_strict", pytest.param("torch", marks=pytest.mark.heavy)])
+@pytest.mark.parametrize(
+    "other", ["array_api_strict", pytest.param("torch", marks=pytest.mark.heavy)]
+)
 @pytest.mark.parametrize(("wrong", "right"), [(unshifted_softmax, softmax), (short_total, total)])
 def test_wrong_functions_are_caught_on_every_seed(wrong, right, other):
     for seed in range(10):

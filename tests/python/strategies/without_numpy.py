@@ -9,7 +9,15 @@ import hypothesis
 
 import xpcheck
 
-sys.modules["numpy"] = None
+
+class NoNumpy:
+    def find_spec(self, name, *_):
+        if name == "numpy":
+            raise ModuleNotFoundError(name)
+
+
+assert "numpy" not in sys.modules
+sys.meta_path.insert(0, NoNumpy())
 CALLED = set()
 
 
