@@ -5,9 +5,9 @@ from __future__ import annotations
 import functools
 import warnings
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
-from hypothesis.errors import HypothesisWarning, InvalidArgument
+from hypothesis.errors import HypothesisWarning, InvalidArgument, UnsatisfiedAssumption
 from hypothesis.strategies import SearchStrategy
 
 from xpcheck import _native
@@ -44,6 +44,10 @@ def _shape(shape: object, *, or_length: bool = False) -> Shape:
 
 def _named(make: Make[tuple[tuple[Shape, ...], Shape]]) -> Make[BroadcastableShapes]:
     return lambda data: BroadcastableShapes(*make(data))
+
+
+def _discard(reason: str, _data: object) -> NoReturn:
+    raise UnsatisfiedAssumption(reason)
 
 
 def _maker(strategy: object, name: str) -> Make[Any]:
@@ -345,8 +349,15 @@ class Namespace:
 
         `min_dims` and `max_dims` count the axes of the result.
         """
-        options = (min_dims, max_dims), allow_newaxis, allow_ellipsis
-        return dependent(lambda shape: _native.indices(_shape(shape), *options), shape)
+
+        def build(shape: object) -> Make[Any]:
+            sides = _shape(shape)
+            if max_dims is not None and 0 <= max_dims < sides.count(0):
+                # Tests written for Hypothesis count on losing only this example.
+                return functools.partial(_discard, f"no integer indexes an empty axis of {sides}")
+            return _native.indices(sides, (min_dims, max_dims), allow_newaxis, allow_ellipsis)
+
+        return dependent(build, shape)
 
     @defines_strategy
     def integer_array_indices(
@@ -374,7 +385,7 @@ class _Namespace2021(Namespace):
     """The first version of the standard has no complex numbers."""
 
     @property
-    def complex_dtypes(self) -> Any:  # type: ignore[override]
+    def complex_dtypes(self) -> Any:
         raise AttributeError("complex_dtypes needs api_version='2022.12' or later")
 
 

@@ -131,6 +131,18 @@ def _describe_call(name: str, args: Sequence[object], kwargs: dict[str, object])
     return f"{name}({', '.join(parts)})"
 
 
+def _checked(
+    describe: Callable[[], str], function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs
+) -> T:
+    """Calls a function, and reports an argument of the wrong type or range as Hypothesis does."""
+    try:
+        return function(*args, **kwargs)
+    except InvalidArgument:
+        raise
+    except (TypeError, OverflowError) as error:
+        raise InvalidArgument(f"{describe()} has a wrong argument: {error}") from error
+
+
 def defines_strategy(prepare: Callable[P, Make[T]]) -> Callable[P, Strategy[T]]:
     """Turns a function that checks its arguments into one that does so on first use."""
     signature = inspect.signature(prepare)
@@ -142,10 +154,7 @@ def defines_strategy(prepare: Callable[P, Make[T]]) -> Callable[P, Strategy[T]]:
             return _describe_call(prepare.__name__, args[is_method:], kwargs)
 
         def checked() -> Make[T]:
-            try:
-                return prepare(*args, **kwargs)
-            except (TypeError, OverflowError) as error:
-                raise InvalidArgument(f"{describe()} has a wrong argument: {error}") from error
+            return _checked(describe, prepare, *args, **kwargs)
 
         return Strategy(describe, checked)
 
@@ -155,17 +164,12 @@ def defines_strategy(prepare: Callable[P, Make[T]]) -> Callable[P, Strategy[T]]:
 
 def dependent(build: Callable[..., Make[T]], *arguments: object) -> Make[T]:
     """`build(*arguments)`, where each strategy among them is drawn anew for every value."""
-    strategies = [argument for argument in arguments if isinstance(argument, SearchStrategy)]
-    if not strategies:
+    if not any(isinstance(argument, SearchStrategy) for argument in arguments):
         return build(*arguments)
 
     def make(data: Any) -> T:
         values = [draw(it, data) if isinstance(it, SearchStrategy) else it for it in arguments]
-        try:
-            built = build(*values)
-        except (TypeError, OverflowError) as error:
-            raise InvalidArgument(f"{strategies} gave the wrong {values}: {error}") from error
-        return built(data)
+        return _checked(lambda: f"the draw {values}", build, *values)(data)
 
     return make
 

@@ -84,6 +84,7 @@ fn a_spent_budget_rewinds_to_a_failure_at_once() {
 }
 
 #[test]
+#[allow(clippy::result_large_err)]
 fn a_regression_file_brings_the_failure_back() {
     let path: &str =
         format!("{}/regressions-{}.txt", env!("CARGO_TARGET_TMPDIR"), std::process::id()).leak();

@@ -113,3 +113,9 @@ def test_a_pure_python_module_needs_no_numpy_and_only_the_standard():
     assert done.returncode == 0, done.stderr
     standard = (Path(__file__).parents[2] / "catalogue" / "standard.txt").read_text().split()
     assert {"asarray", "reshape"} <= set(done.stdout.split()) <= set(standard)
+
+
+def test_a_shape_that_no_index_fits_loses_only_its_example(runner):
+    shapes = xps.array_shapes(max_dims=1, min_side=0, max_side=1)
+    indices = xps.indices(shapes, max_dims=0, allow_ellipsis=False)
+    assert set(runner.examples(indices)) <= {0, -1, (0,), (-1,)}
