@@ -141,7 +141,8 @@ impl<'a> Allowance<'a> {
             _ if !is_finite(value) && probed.is_huge => overflowed(),
             _ if value.is_nan() => Accept::Equal(value),
             // Another rounding may stop just short of an overflow.
-            _ if !is_finite(value) => Accept::Equal(value).or(Accept::within((0.75 * info.max).copysign(value.to_f64()), 0.25 * info.max)),
+            _ if !is_finite(value) => Accept::Equal(value)
+                .or(Accept::within((0.75 * info.max).copysign(value.to_f64()), 0.25 * info.max)),
             // The terms' magnitudes add up to an overflow, so some order of summation meets one.
             _ if (spread / info.eps).max(size(value)) * 4.0 > info.max => Accept::Unspecified,
             _ => {

@@ -10,10 +10,13 @@ use xpcheck::{
 };
 
 fn against_sum<'a>(function: impl Fn(&[f32]) -> f32 + 'a) -> Compare<'a, Arrays<Host>> {
-    let vectors = strategies_namespace(Host).arrays(DType::Float32, array_shapes().dims(1..=1).sides(1..=300));
-    Compare::new(vectors)
-        .reference(Typed::<f32>::default(), |x| arr0(x[0].sum()).into_dyn())
-        .side("mine", Typed::<f32>::default(), move |x: &[ArrayD<f32>]| arr0(function(x[0].as_slice().unwrap())).into_dyn())
+    let vectors = strategies_namespace(Host)
+        .arrays(DType::Float32, array_shapes().dims(1..=1).sides(1..=300));
+    Compare::new(vectors).reference(Typed::<f32>::default(), |x| arr0(x[0].sum()).into_dyn()).side(
+        "mine",
+        Typed::<f32>::default(),
+        move |x: &[ArrayD<f32>]| arr0(function(x[0].as_slice().unwrap())).into_dyn(),
+    )
 }
 
 #[test]
@@ -32,6 +35,10 @@ fn a_lost_element_is_shrunk_to_itself() {
 
 #[test]
 fn a_panic_is_a_mismatch() {
-    let mismatch = against_sum(|x| x.iter().sum::<f32>() + 0.0 * x[1].is_nan() as u8 as f32).run().unwrap().mismatch.unwrap();
+    let mismatch = against_sum(|x| x.iter().sum::<f32>() + 0.0 * x[1].is_nan() as u8 as f32)
+        .run()
+        .unwrap()
+        .mismatch
+        .unwrap();
     assert!(mismatch.to_string().contains("mine raises a panic: index out of bounds"));
 }

@@ -72,7 +72,7 @@ impl Search {
             self.follow_trails().await?;
             if thorough && Rc::ptr_eq(&before, &self.best) {
                 self.delete_uncounted().await?;
- self.lower_together().await?;
+                self.lower_together().await?;
                 self.rebalance().await?;
                 if Rc::ptr_eq(&before, &self.best) {
                     return Some(());

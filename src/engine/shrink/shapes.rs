@@ -126,7 +126,9 @@ impl Search {
             }
             let mut at = count + 1;
             while at < self.best.choices.len() && self.distance(count) > 0 {
-                at += usize::from(!self.delete_group(self.moved(&[count], self.distance(count) - 1), at).await?);
+                at += usize::from(
+                    !self.delete_group(self.moved(&[count], self.distance(count) - 1), at).await?,
+                );
             }
         }
         Some(())
