@@ -11,6 +11,7 @@ use crate::{Error, Result, namespace::Options};
 pub(super) struct Library {
     pub name: String,
     /// The name under which `xp` is imported.
+    #[cfg_attr(not(feature = "check"), expect(dead_code))]
     pub module: String,
     pub xp: Py<PyAny>,
     pub adapter: Arc<Adapter>,
@@ -112,11 +113,6 @@ impl Library {
         py.eval(&source(expression)?, Some(self.scope.bind(py)), None)
     }
 
-    /// Gives a value a name in the scope.
-    pub fn define(&self, name: &str, value: &Bound<'_, PyAny>) -> PyResult<()> {
-        self.scope.bind(value.py()).set_item(name, value)
-    }
-
     /// Defines one of the adapter's hooks in the scope, if it has that hook.
     pub fn hook(
         &self,
@@ -128,11 +124,6 @@ impl Library {
         let Some(hook) = hook else { return Ok(None) };
         self.run(py, &definition(name, parameters, hook))?;
         Ok(Some(self.evaluate(py, name)?.unbind()))
-    }
-
-    /// The expression for one of the standard's functions.
-    pub fn function_source(&self, name: &str) -> String {
-        self.adapter.functions.get(name).cloned().unwrap_or_else(|| format!("xp.{name}"))
     }
 
     /// One of the standard's functions, if the library has it.
@@ -157,6 +148,20 @@ impl Library {
     pub fn keyword<'a>(&'a self, function: &str, name: &'a str) -> &'a str {
         let is_meant = |key: &str| key == name || key.rsplit_once('.') == Some((function, name));
         self.adapter.keywords.iter().find(|(key, _)| is_meant(key)).map_or(name, |(_, own)| own)
+    }
+}
+
+/// What only running ops needs.
+#[cfg(feature = "check")]
+impl Library {
+    /// Gives a value a name in the scope.
+    pub fn define(&self, name: &str, value: &Bound<'_, PyAny>) -> PyResult<()> {
+        self.scope.bind(value.py()).set_item(name, value)
+    }
+
+    /// The expression for one of the standard's functions.
+    pub fn function_source(&self, name: &str) -> String {
+        self.adapter.functions.get(name).cloned().unwrap_or_else(|| format!("xp.{name}"))
     }
 
     /// Whether the adapter is written for this very module, and not just for its arrays.
