@@ -16,7 +16,7 @@ use crate::{
     DType, DTypeSet, HostArray, Layout, Result, Scalar, Shape,
     array::{Call, Data, Value},
     engine::{Domain, Source},
-    strategies::{Elements, layouts},
+    strategies::Elements,
     verdict::{Accept, Expected, ExpectedArray},
 };
 
@@ -90,12 +90,12 @@ fn arg_extreme(name: &str, greatest: bool) -> Op {
 /// A matrix whose extremes are tied, stored so that the first of them in memory, or in the first
 /// chunk, need not be the first in row-major order.
 fn tied_out_of_order(source: &mut dyn Source, op: &Op, scope: &Scope) -> Result<HostArray> {
-    let defaults = scope.usable(DTypeSet::of(&[scope.defaults.integer, scope.defaults.real]));
-    let usual = !defaults.is_empty() && source.chance(0.5)?;
-    let dtype = cases::dtype(source, scope, if usual { defaults } else { op.dtypes })?;
+    let dtype = cases::usual_dtype(source, scope, op.dtypes, 0.6)?;
     let shape = Shape::from([source.integer(2..=8)?, source.integer(2..=8)?]);
     let layout = match source.chance(0.6)? {
-        true => layouts(shape.clone()).chunked(source)?,
+        true => Layout::Chunked {
+            sides: vec![source.integer(2..=shape[0])?, source.integer(1..=shape[1] / 2)?],
+        },
         false => Layout::Transposed { order: vec![1, 0] },
     };
     cases::uniform(source, DType::UInt8, shape, (0.0, 6.0))?.cast(dtype).with_layout(layout)

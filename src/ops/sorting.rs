@@ -32,7 +32,7 @@ fn sorting(name: &str) -> Op {
         .keyword("stable", "True")
         .dtypes(cases::REALS)
         .generator(|source, op, scope| {
-            let dtype = cases::dtype(source, scope, op.dtypes)?;
+            let dtype = cases::usual_dtype(source, scope, op.dtypes, 0.3)?;
             let shape = cases::shape_with_lanes(source, scope, 1..=4)?;
             let call = cases::axis_keyword(source, scope, op.call(), &shape)?;
             let call = call.arg(cases::tied(source, scope, dtype, shape)?);

@@ -228,3 +228,18 @@ pub fn deciding_shape(
         values.data().take(&order)
     })
 }
+
+/// One of the dtypes that the scope has; with the given probability, a default one of them.
+pub fn usual_dtype(
+    source: &mut dyn Source,
+    scope: &Scope,
+    dtypes: DTypeSet,
+    probability: f64,
+) -> Result<DType> {
+    let defaults = DTypeSet::of(&[scope.defaults.integer, scope.defaults.real]);
+    let defaults: Vec<_> = scope.usable(defaults.intersection(dtypes)).iter().collect();
+    if !defaults.is_empty() && source.chance(probability)? {
+        return source.choose(&defaults);
+    }
+    super::dtype(source, scope, dtypes)
+}

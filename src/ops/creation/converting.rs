@@ -1,8 +1,8 @@
 //! Arrays from Python values and from other arrays.
 
-use super::{demoted, finish, holds, inferred, result_dtype};
+use super::{demoted, finish, holds, inferred, often_widest_integer};
 use crate::{
-    DType, DTypeSet, HostArray, Result, Scalar, Shape,
+    HostArray, Result, Scalar, Shape,
     array::{Call, Value},
     engine::Source,
     ops::{Op, ParamKind, Scope, cases, rearranging::copied},
@@ -52,13 +52,7 @@ fn from_array(source: &mut dyn Source, op: &Op, scope: &Scope) -> Result<Call> {
 }
 
 fn from_python(source: &mut dyn Source, op: &Op, scope: &Scope) -> Result<Call> {
-    // These are the integers that a detour through float64 damages.
-    let widest = scope.dtypes.intersection(DTypeSet::of(&[DType::Int64, DType::UInt64]));
-    let (dtype, mut named) =
-        match !widest.is_empty() && scope.allows("dtype") && source.chance(0.2)? {
-            true => (cases::dtype(source, scope, widest)?, true),
-            false => result_dtype(source, op, scope)?,
-        };
+    let (dtype, mut named) = often_widest_integer(source, op, scope)?;
     let mut shape = cases::shape_within(source, scope, 0..=3, LONGEST_LIST)?;
     // No rule infers a dtype from no values.
     named |= shape.size() == 0 && scope.allows("dtype");

@@ -7,7 +7,7 @@ mod ranges;
 
 use super::{Op, Scope, cases};
 use crate::{
-    DType, Result, Scalar,
+    DType, DTypeSet, Result, Scalar,
     array::{Call, Kind, Value},
     engine::Source,
 };
@@ -42,6 +42,15 @@ fn result_dtype(source: &mut dyn Source, op: &Op, scope: &Scope) -> Result<(DTyp
     let default = inferred(scope, Scalar::Int(0).cast(dtype));
     let named = scope.allows("dtype") && (!scope.dtypes.contains(default) || source.chance(0.7)?);
     Ok((if named { dtype } else { default }, named))
+}
+
+/// As [`result_dtype`], and often one of the integers that a detour through `float64` damages.
+fn often_widest_integer(source: &mut dyn Source, op: &Op, scope: &Scope) -> Result<(DType, bool)> {
+    let widest = scope.usable(DTypeSet::of(&[DType::Int64, DType::UInt64]));
+    if !widest.is_empty() && scope.allows("dtype") && source.chance(0.25)? {
+        return Ok((cases::dtype(source, scope, widest)?, true));
+    }
+    result_dtype(source, op, scope)
 }
 
 /// Adds `dtype` if there is one, and now and then spells out the defaults `dtype=None` and

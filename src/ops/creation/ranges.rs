@@ -3,7 +3,7 @@
 use num_complex::Complex64;
 use rand::RngExt;
 
-use super::{demoted, finish, holds, inferred, result_dtype};
+use super::{demoted, finish, holds, inferred, often_widest_integer, result_dtype};
 use crate::{
     DType, DTypeSet, HostArray, Result, Scalar, Shape,
     array::{Call, Value},
@@ -70,7 +70,7 @@ fn arange() -> Op {
 }
 
 fn arange_case(source: &mut dyn Source, op: &Op, scope: &Scope) -> Result<Call> {
-    let (dtype, named) = result_dtype(source, op, scope)?;
+    let (dtype, named) = often_widest_integer(source, op, scope)?;
     let len = length(source, scope, dtype)?;
     let numbers = match dtype.integer_range() {
         Some(limits) => integer_bounds(source, limits, len as i128)?.map(Scalar::Int),

@@ -113,7 +113,7 @@ def descending_uniques(f, x):
 
 def subnormals_are_zero(f, x, **kw):
     if x.dtype.kind == "f":
-        x = np.where(np.abs(x) < np.finfo(x.dtype).smallest_normal, np.zeros_like(x), x)
+        x = np.where(np.abs(x) < np.finfo(x.dtype).smallest_normal, x * 0, x)
     return f(x, **kw)
 
 
