@@ -50,7 +50,14 @@ lint: $(VENV)/.ready
 test-backends: wheel
 	$(UV) pip install --quiet --compile-bytecode --group backends
 	pytest -m heavy
+	$(call test-apart,tensorflow-cpu mlx mlx-cpu,tensorflow or mlx)
+	$(call test-apart,mxnet==1.9.1 numpy==1.23.5,mxnet)
 	cargo test --profile $(PROFILE) --features $(FEATURES),candle --test rust_backends
+
+# Tests libraries whose requirements clash with the others', in an environment of their own.
+test-apart = $(UV) run --no-project --isolated --compile-bytecode --python $(PYO3_PYTHON) \
+	$(addprefix --with ,pytest $(1)) --with dist/*.whl \
+	python -m pytest -m heavy tests/python/backends/test_libraries.py -k "$(2)"
 
 test-install: $(VENV)/.ready
 	scripts/test-install
