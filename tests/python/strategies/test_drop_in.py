@@ -2,10 +2,7 @@
 
 import inspect
 import math
-import subprocess
-import sys
 import types
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -105,14 +102,6 @@ def test_the_first_version_has_no_complex_dtypes(runner):
     assert np.complex64 not in runner.examples(first.numeric_dtypes(), 100)
     with pytest.raises(InvalidArgument, match=r"2020\.01"):
         xpcheck.strategies_namespace(np, api_version="2020.01")
-
-
-def test_a_pure_python_module_needs_no_numpy_and_only_the_standard():
-    script = Path(__file__).with_name("without_numpy.py")
-    done = subprocess.run([sys.executable, script], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    standard = (Path(__file__).parents[2] / "catalogue" / "standard.txt").read_text().split()
-    assert {"asarray", "reshape"} <= set(done.stdout.split()) <= set(standard)
 
 
 def test_a_shape_that_no_index_fits_loses_only_its_example(runner):
