@@ -17,7 +17,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let xps = strategies_namespace(library.clone());
     let vectors = xps.arrays(DType::Int32, xps.array_shapes().dims(1..=1).sides(0..=100));
 
-    TestRunner::default().run(&vectors.layout(true), |x| {
+    let config = ProptestConfig { failure_persistence: None, ..ProptestConfig::default() };
+    TestRunner::new(config).run(&vectors.layout(true), |x| {
         let input = library.to_host(&x)?;
         let theirs = library.to_host(&library.apply("sort", &[&x])?)?;
         let ours = sorted(input.as_slice().expect("int32"));
