@@ -83,7 +83,7 @@ impl Report {
                     div.card data-backend=(backend.name) {
                         b { (backend.name) } " " (backend.version)
                         @if let Some(device) = &backend.device { " on " (device) }
-                        @if !self.ops.is_empty() {
+                        @if rows.clone().next().is_some() {
                             p {
                                 (rows.clone().filter(|row| row.judged > 0).count()) " ops checked in "
                                 (rows.map(|row| row.cases).sum::<u64>()) " cases" br;
