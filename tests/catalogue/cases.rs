@@ -101,3 +101,27 @@ fn the_screen_agrees_with_high_precision() {
         }
     }
 }
+
+#[test]
+fn cases_reach_the_inputs_on_which_short_cuts_fail() {
+    let scope = Scope { max_size: 300, ..Scope::default() };
+    let count = |op, test: &dyn Fn(&Call) -> Option<bool>| {
+        calls(ops::find(op).unwrap(), &scope, 1000).filter(|call| test(call) == Some(true)).count()
+    };
+    let holds = |call: &Call, value: f64| {
+        Some(call.args[0].as_array()?.as_slice::<f64>()?.contains(&value))
+    };
+    assert!(count("round", &|call| holds(call, 0.5f64.next_down())) >= 4);
+    let root = |call: &Call| {
+        let lone = call.args[1].as_array().filter(|y| y.size() == 1).map(|y| y.get(0));
+        let has_minus_infinity =
+            call.args[0].as_array()?.iter().any(|x| x == f64::NEG_INFINITY.into());
+        Some(call.args[1].as_scalar().or(lone)? == 0.5.into() && has_minus_infinity)
+    };
+    assert!(count("pow", &root) >= 10);
+    let told_apart_by_integers_only = |call: &Call| {
+        let [x, y] = [0, 1].map(|place| call.args[place].as_array()?.as_slice::<u64>());
+        Some(x?.iter().zip(y?).any(|(&x, &y)| x != y && x as f64 == y as f64))
+    };
+    assert!(count("less", &told_apart_by_integers_only) >= 3);
+}

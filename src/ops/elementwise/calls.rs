@@ -3,7 +3,7 @@
 use rand::RngExt;
 
 use super::{
-    function::{Function, Second},
+    function::{Function, Output, Second},
     values,
 };
 use crate::{
@@ -40,10 +40,17 @@ pub fn generate(
         Second::Exponent => 12,
         _ => 3,
     };
-    let focuses =
-        [Focus::None, Focus::SpecialCases, Focus::ShortCuts, Focus::Quotients, Focus::Thresholds];
+    let focuses = [
+        Focus::None,
+        Focus::SpecialCases,
+        Focus::ShortCuts,
+        Focus::Quotients,
+        Focus::Thresholds,
+        Focus::Neighbours,
+    ];
+    let neighbours = if function.arity == 2 && function.output == Output::Bool { 10 } else { 0 };
     let quotients = if function.second == Second::Divisor { 6 } else { 0 };
-    let focus = focuses[source.weighted(&[25, 3, short_cuts, quotients, 3])?];
+    let focus = focuses[source.weighted(&[25, 3, short_cuts, quotients, 3, neighbours])?];
     let shape = match focus {
         Focus::None => cases::shape(source, scope, 0..=4)?,
         _ if scope.shape_pool.is_some() => cases::shape_with(source, scope, 0..=4, |_| vec![200])?,
@@ -80,6 +87,8 @@ enum Focus {
     Quotients,
     /// Many values at the points where a function changes its method, or overflows.
     Thresholds,
+    /// Operands of any size that differ in their last digit, which a comparison must see.
+    Neighbours,
 }
 
 /// Makes the operands of one call, of about one dtype and one shape.
@@ -98,7 +107,7 @@ impl Maker<'_> {
         // The weights of two arrays, of a Python scalar on the right, and of one on the left.
         let arrays = match self.focus {
             Focus::None | Focus::Thresholds => 30,
-            Focus::SpecialCases | Focus::Quotients => 100,
+            Focus::SpecialCases | Focus::Quotients | Focus::Neighbours => 100,
             Focus::ShortCuts => 1,
         };
         let weights = match form {
@@ -140,7 +149,7 @@ impl Maker<'_> {
         // Libraries are tempted to promote a 0-d array as they do a Python scalar.
         let lone = self.source.chance(if other == dtype { 0.03 } else { 0.35 })?;
         let right_shape = match self.focus {
-            Focus::SpecialCases | Focus::Quotients => shape.clone(),
+            Focus::SpecialCases | Focus::Quotients | Focus::Neighbours => shape.clone(),
             _ if lone => Shape::default(),
             _ => right_shape,
         };
@@ -150,7 +159,10 @@ impl Maker<'_> {
         };
         let left = self.array(dtype, left_shape, Second::Any)?;
         let free = other.is_floating() || matches!(second, Second::Any | Second::Divisor);
-        let related = self.source.chance(0.3)? && free && *left.shape() == right_shape;
+        let related =
+            self.source.chance(if self.focus == Focus::Neighbours { 0.9 } else { 0.3 })?
+                && free
+                && *left.shape() == right_shape;
         let right = match related {
             true => admissible(cases::related(self.source, &left, other)?, second),
             false => self.array(other, right_shape, second)?,
@@ -162,6 +174,12 @@ impl Maker<'_> {
         let (len, function) = (shape.size(), self.function);
         let focus = self.focus;
         let data = self.source.block(&shape, &Domain::of(dtype), false, &mut |rng| match role {
+            _ if focus == Focus::Neighbours => {
+                Domain::of(dtype).sample_as(Profile::EveryExponent, rng, len)
+            }
+            _ if focus == Focus::Thresholds && function.has_steps && dtype.is_floating() => {
+                values::steps(rng, dtype, len)
+            }
             _ if focus == Focus::Quotients => values::division(rng, dtype, len, role),
             _ if len == 1 && focus == Focus::ShortCuts => {
                 Data::full(dtype, 1, values::short_cut(rng, dtype))

@@ -59,6 +59,8 @@ pub struct Function {
     pub second: Second,
     /// Whether its operands may differ in dtype.
     pub promotes: bool,
+    /// Whether its value jumps at whole numbers or halfway between them.
+    pub has_steps: bool,
     /// The year from which it takes dtypes that are not complex.
     pub real_since: u16,
     /// An interval of ordinary real arguments.
@@ -88,6 +90,7 @@ impl Function {
             output: Output::Same,
             second: Second::Any,
             promotes: true,
+            has_steps: false,
             real_since: 2021,
             interval: (-8.0, 8.0),
             operator: None,

@@ -177,8 +177,9 @@ pub fn remainder(x: f64, y: f64, context: &Context) -> Accept {
     }
     let same_sign = (truncated < 0.0) == (y < 0.0);
     let accept = context.rounded(if same_sign { truncated } else { truncated + y });
+    // Arithmetic that flushes takes a subnormal remainder for zero, and does not move it.
     let flushable = truncated.abs() < context.info.smallest_normal;
-    if flushable { accept.or(Accept::Equal(0.0.into())) } else { accept }
+    if flushable { accept.or(context.rounded(truncated)) } else { accept }
 }
 
 /// The floor of the true quotient, the floor of the rounded one, or what Python's `//` gives.

@@ -281,7 +281,8 @@ fn transcendental() -> Vec<Function> {
 }
 
 fn rounding(name: &'static str, round: fn(f64) -> f64) -> Function {
-    let function = Function::unary(name).real(move |x, _, _| real::whole(x, round(x)));
+    let mut function = Function::unary(name).real(move |x, _, _| real::whole(x, round(x)));
+    function.has_steps = true;
     function.slope(|x| if (2.0 * x).fract() == 0.0 { UNDEFINED } else { 0.0 })
 }
 

@@ -47,6 +47,18 @@ pub fn thresholds(rng: &mut Rng, dtype: DType, len: usize, interval: (f64, f64))
     styled(rng, style, dtype, len, interval)
 }
 
+/// Whole numbers and halves, and their neighbours, up to where a dtype has no fractions left.
+pub fn steps(rng: &mut Rng, dtype: DType, len: usize) -> Data {
+    let precision = dtype.float_info().map_or(1, |info| info.precision);
+    let mut part = || {
+        let power = [0, rng.random_range(0..precision), precision][rng.random_range(0..3)];
+        let step = 0.5 * (f64::from(power).exp2() + f64::from(rng.random_range(0..3)));
+        let size = dtype.at_ordinal(dtype.ordinal(step) + rng.random_range(-1..=1));
+        if rng.random() { -size } else { size }
+    };
+    Data::from_scalars(dtype, (0..len).map(|_| Scalar::Complex(Complex64::new(part(), part()))))
+}
+
 fn styled(rng: &mut Rng, style: Style, dtype: DType, len: usize, interval: (f64, f64)) -> Data {
     let info = match (dtype.float_info(), style) {
         (None, _) | (_, Any) => return Domain::of(dtype).sample(rng, len),

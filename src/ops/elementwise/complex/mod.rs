@@ -187,8 +187,8 @@ pub fn pow(x: Complex64, y: Complex64, context: &Context) -> Accept {
         return Accept::Unspecified;
     }
     let power = evaluate!(context, power(x, y));
-    // A negative power may be the reciprocal of one that overflowed.
-    let underflows = power.norm() < context.info.smallest_normal;
+    // A negative power may be the reciprocal of one that overflowed, and its factors may flush.
+    let underflows = power.norm() < context.info.smallest_normal / context.info.eps;
     if underflows { Accept::Unspecified } else { near(power, ulps, context) }
 }
 
