@@ -4,3 +4,6 @@
 mod check;
 mod compare;
 mod stored;
+mod wording;
+
+use xpcheck::array;
