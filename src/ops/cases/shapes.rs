@@ -17,7 +17,7 @@ pub fn side(source: &mut dyn Source, scope: &Scope, sides: RangeInclusive<usize>
     edge_side(source, min..=max.min(scope.max_size).max(min))
 }
 
-/// A shape with a number of axes in a range. It has about 500 elements on average.
+/// A shape with a number of axes in a range. It has about 750 elements on average.
 pub fn shape(
     source: &mut dyn Source,
     scope: &Scope,
@@ -55,7 +55,7 @@ pub fn shape_with(
 fn sample_shape(rng: &mut Rng, min: usize, max: usize, pooled: bool) -> Vec<usize> {
     // In a thousand cases, how many have at least 2^16, 2^12, 2^8 and 2^3 elements. A pool has
     // few shapes, so it needs a greater share of large ones.
-    let shares = if pooled { [20, 200, 320, 600] } else { [4, 24, 110, 420] };
+    let shares = if pooled { [20, 200, 320, 600] } else { [7, 30, 115, 420] };
     let class = rng.random_range(0..1000);
     let powers = match shares.iter().position(|&share| class < share) {
         Some(0) => Some(16..=16),
