@@ -22,7 +22,7 @@ $(VENV)/.ready: pyproject.toml
 	touch $@
 
 test-rust: $(VENV)/.ready
-	cargo test --profile $(PROFILE) --features $(FEATURES)
+	cargo test --no-fail-fast --profile $(PROFILE) --features $(FEATURES)
 	cargo run --profile $(PROFILE) --features $(FEATURES) --example own_tensor
 	cargo run --profile $(PROFILE) --features $(FEATURES) --example against_numpy
 	cargo run --profile $(PROFILE) --features $(FEATURES) -- fuzz

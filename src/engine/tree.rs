@@ -38,6 +38,8 @@ pub struct Tree<G: Generate> {
     seed: u64,
     /// The current value, until the first call of `current` takes it.
     unread: Cell<Option<G::Value>>,
+    /// Whether the first value was made along with the tree.
+    was_made: bool,
     shrinker: Option<Box<Shrinker>>,
     steps: Vec<Step>,
 }
@@ -71,6 +73,7 @@ impl<G: Generate + Clone> Tree<G> {
         Self {
             generator: generator.clone(),
             seed,
+            was_made: value.is_some(),
             unread: Cell::new(value),
             shrinker: None,
             steps: Vec::new(),
@@ -119,7 +122,7 @@ impl<G: Generate<Value: fmt::Debug>> ValueTree for Tree<G> {
 
     #[inline(always)]
     fn current(&self) -> G::Value {
-        let is_put_off = self.shrinker.is_none() && self.generator.cannot_fail();
+        let is_put_off = self.shrinker.is_none() && !self.was_made;
         let made = if is_put_off { self.generator.example(self.seed) } else { self.read() };
         made.unwrap_or_else(|error| {
             panic!("a strategy failed on choices that it had accepted: {error}")
