@@ -1,8 +1,12 @@
 //! What one writes without xpcheck.
 
 use arbitrary::Unstructured;
-use ndarray::{Array2, ArrayD, Axis, SliceInfoElem};
-use proptest::{collection::vec, option, prelude::*};
+use ndarray::{Array1, Array2, ArrayD, Axis, SliceInfoElem};
+use proptest::{
+    collection::{hash_set, vec},
+    option,
+    prelude::*,
+};
 
 pub fn arrays<S: Strategy>(
     elements: S,
@@ -14,6 +18,10 @@ pub fn arrays<S: Strategy>(
 
 pub fn shapes() -> impl Strategy<Value = Vec<usize>> {
     vec(1..=4usize, 5..=8)
+}
+
+pub fn unique(size: usize) -> impl Strategy<Value = ArrayD<i64>> {
+    hash_set(any::<i64>(), size).prop_map(|values| Array1::from_iter(values).into_dyn())
 }
 
 pub fn sorted(size: usize) -> impl Strategy<Value = Vec<f32>> {

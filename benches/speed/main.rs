@@ -65,7 +65,7 @@ fn plain_and_bounded(table: &Table) {
                 );
                 table.row(
                     &format!("{} {side}x{side}", $name),
-                    examples(ours),
+                    ours,
                     peers,
                     Some(bare(size * $parts, $bare)),
                 );
@@ -149,49 +149,41 @@ fn plain_and_bounded(table: &Table) {
 }
 
 fn structured(table: &Table) {
+    fn versus(
+        table: &Table,
+        name: &str,
+        ours: impl Strategy + Clone + 'static,
+        theirs: impl Strategy + 'static,
+    ) {
+        table.row(name, ours, vec![("proptest", examples(theirs))], None);
+    }
     let xps = strategies_namespace(Ndarray);
-    let versus = |name: &str, ours: Work, theirs: Work| {
-        table.row(name, ours, vec![("proptest", theirs)], None)
-    };
+    for size in [9, 5000, 50_000] {
+        let unique = xps.arrays_of::<i64>(size).unique(true);
+        versus(table, &format!("unique i64 {size}"), unique, idioms::unique(size));
+        let sorted = xps.arrays_of::<f32>(size).sorted(true);
+        versus(table, &format!("sorted f32 {size}"), sorted, idioms::sorted(size));
+    }
     for size in [9, 5000] {
-        versus(
-            &format!("unique i64 {size}"),
-            examples(xps.arrays_of::<i64>(size).unique(true)),
-            examples(proptest::collection::hash_set(any::<i64>(), size)),
-        );
-        versus(
-            &format!("sorted f32 {size}"),
-            examples(xps.arrays_of::<f32>(size).sorted(true)),
-            examples(idioms::sorted(size)),
-        );
         let even = || (0..1000).prop_map(|x| 2 * x);
-        versus(
-            &format!("proptest's elements {size}"),
-            examples(xps.arrays_of::<i32>(size).elements(even())),
-            examples(idioms::arrays(even(), vec![size])),
-        );
+        let (ours, theirs) =
+            (xps.arrays_of::<i32>(size).elements(even()), idioms::arrays(even(), vec![size]));
+        versus(table, &format!("proptest's elements {size}"), ours, theirs);
     }
     let shapes = xps.array_shapes().dims(5..=8).sides(1..=4);
-    versus("shapes of rank 5 to 8", examples(shapes.clone()), examples(idioms::shapes()));
-    versus(
-        "f32 of rank 5 to 8",
-        examples(xps.arrays_of::<f32>(shapes)),
-        examples(
-            idioms::shapes().prop_flat_map(|shape| idioms::arrays(proptest::num::f32::ANY, shape)),
-        ),
-    );
-    versus("indices of rank 4", examples(xps.indices([7; 4])), examples(idioms::indices(7, 4)));
+    versus(table, "shapes of rank 5 to 8", shapes.clone(), idioms::shapes());
+    let theirs =
+        idioms::shapes().prop_flat_map(|shape| idioms::arrays(proptest::num::f32::ANY, shape));
+    versus(table, "f32 of rank 5 to 8", xps.arrays_of::<f32>(shapes), theirs);
+    versus(table, "indices of rank 4", xps.indices([7; 4]), idioms::indices(7, 4));
     for side in [3, 40] {
-        versus(
-            &format!("f64 layouts {side}x{side}"),
-            examples(xps.arrays_of::<f64>([side, side]).layout(true)),
-            examples(idioms::views(side)),
+        let views = xps.arrays_of::<f64>([side, side]).layout(true);
+        versus(table, &format!("f64 layouts {side}x{side}"), views, idioms::views(side));
+        let (ours, theirs) = (
+            xps.matrices_of::<f64>([side, side]).positive_definite(),
+            idioms::positive_definite(side),
         );
-        versus(
-            &format!("positive-definite {side}x{side}"),
-            examples(xps.matrices_of::<f64>([side, side]).positive_definite()),
-            examples(idioms::positive_definite(side)),
-        );
+        versus(table, &format!("positive-definite {side}x{side}"), ours, theirs);
     }
 }
 
@@ -210,11 +202,10 @@ fn drivers(table: &Table) {
                 drop(black_box(idioms::arbitrary(&mut Unstructured::new(&bytes), size)))
             })
         };
-        table.row(
+        table.pair(
             &format!("arbitrary f64 {size}"),
             Box::new(ours),
-            vec![("arbitrary", Box::new(theirs))],
-            None,
+            ("arbitrary", Box::new(theirs)),
         );
     }
     fn shrinking(arrays: impl Strategy<Value = ArrayD<i32>> + 'static) -> Work {
@@ -231,11 +222,6 @@ fn drivers(table: &Table) {
     for side in [30, 300] {
         let ours = shrinking(xps.arrays_of::<i32>([side, side]).elements(0..=10_000));
         let theirs = shrinking(idioms::arrays(0..=10_000, vec![side, side]));
-        table.row(
-            &format!("find and shrink {side}x{side}"),
-            ours,
-            vec![("proptest", theirs)],
-            None,
-        );
+        table.pair(&format!("find and shrink {side}x{side}"), ours, ("proptest", theirs));
     }
 }

@@ -174,11 +174,7 @@ impl Data {
     /// Copies elements from their bytes, in native order and at any alignment.
     pub fn from_bytes(dtype: DType, bytes: &[u8]) -> Result<Self> {
         fn read<T: Element + bytemuck::Pod>(bytes: &[u8]) -> Data {
-            bytes
-                .chunks_exact(size_of::<T>())
-                .map(bytemuck::pod_read_unaligned)
-                .collect::<Vec<T>>()
-                .into()
+            bytemuck::pod_collect_to_vec::<u8, T>(bytes).into()
         }
         require!(
             bytes.len().is_multiple_of(dtype.itemsize()),

@@ -78,7 +78,8 @@ impl Matrix {
     /// This matrix divided by a power of two that brings its largest part near 1, and that power.
     pub fn normalised(&self) -> (Self, f64) {
         let scale = binade(self.largest());
-        (self.clone().map(|cell| cell / scale), scale)
+        let exact_inverse = scale.recip();
+        (self.clone().map(|cell| cell * exact_inverse), scale)
     }
 
     fn two_rows(&mut self, first: usize, second: usize) -> [&mut [Complex64]; 2] {

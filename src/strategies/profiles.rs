@@ -1,6 +1,6 @@
 //! Filling a block in bulk with one kind of contents.
 
-use half::{bf16, f16};
+use half::{bf16, f16, vec::HalfFloatVecExt};
 use num_complex::Complex;
 use rand::{Rng as _, RngExt};
 
@@ -157,6 +157,16 @@ impl Domain {
                 chosen.into_iter().map(|index| self.nth(index as u128)),
             );
         }
+        // Nearly every value of these would be a repeat to replace.
+        let has_few_values = matches!(
+            profile,
+            Profile::SmallIntegers
+                | Profile::Halves
+                | Profile::Ties
+                | Profile::Specials
+                | Profile::Sparse
+        );
+        let profile = if has_few_values && len > 256 { Profile::Mixed } else { profile };
         let mut data = self.sample_as(profile, rng, len);
         let mut profiles =
             std::iter::once(Profile::Uniform).chain(std::iter::repeat(Profile::EveryExponent));
@@ -233,15 +243,27 @@ impl Domain {
             return each_dtype!(self.dtype, T => integers::<T>(kernel, rng, len).into());
         };
         let kernel = self.float_kernel(profile, min, max, rng);
+        let mut data: Data = match self.dtype {
+            DType::Float16 => halves::<f16>(kernel, rng, len).into(),
+            DType::BFloat16 => halves::<bf16>(kernel, rng, len).into(),
+            DType::Float32 => floats::<f32>(kernel, rng, len).into(),
+            _ => floats::<f64>(kernel, rng, len).into(),
+        };
         // Rounding can reach a subnormal or the wrong zero, and these are the domains that mind.
-        let fussy = !subnormal || (max == 0.0 && max.is_sign_negative());
-        let check = fussy.then_some(self);
-        match self.dtype {
-            DType::Float16 => floats::<f16>(kernel, check, rng, len).into(),
-            DType::BFloat16 => floats::<bf16>(kernel, check, rng, len).into(),
-            DType::Float32 => floats::<f32>(kernel, check, rng, len).into(),
-            _ => floats::<f64>(kernel, check, rng, len).into(),
+        if !subnormal || (max == 0.0 && max.is_sign_negative()) {
+            each_data!(&mut data, values => self.replace_invalid_tiny(values));
         }
+        data
+    }
+
+    #[inline(never)]
+    fn replace_invalid_tiny<T: Element>(&self, values: &mut [T]) {
+        let (simplest, smallest) = (T::from_scalar(self.simplest()), self.smallest_normal());
+        let invalid = |value: f64| value.abs() < smallest && !self.holds(value);
+        values
+            .iter_mut()
+            .filter(|value| invalid(value.to_scalar().to_f64()))
+            .for_each(|value| *value = simplest);
     }
 
     fn integer_kernel(&self, profile: Profile, rng: &mut Rng) -> Kernel {
@@ -387,9 +409,9 @@ fn integers<T: Element>(kernel: Kernel, rng: &mut Rng, len: usize) -> Vec<T> {
 }
 
 #[inline(never)]
-fn floats<T: Element>(kernel: Kernel, check: Option<&Domain>, rng: &mut Rng, len: usize) -> Vec<T> {
+fn floats<T: Element>(kernel: Kernel, rng: &mut Rng, len: usize) -> Vec<T> {
     let narrow = |value: f64| T::from_scalar(Scalar::Float(value));
-    let mut values = match kernel {
+    match kernel {
         Kernel::Spread { min, max } => {
             let width = max - min;
             fill(rng, len, |bits| {
@@ -404,14 +426,19 @@ fn floats<T: Element>(kernel: Kernel, check: Option<&Domain>, rng: &mut Rng, len
             narrow(T::DTYPE.at_ordinal(first.wrapping_add_unsigned(below(bits, width))))
         }),
         _ => unreachable!("floats have their own kernels"),
-    };
-    if let Some(domain) = check {
-        let (simplest, smallest) = (T::from_scalar(domain.simplest()), domain.smallest_normal());
-        let invalid = |value: f64| value.abs() < smallest && !domain.holds(value);
-        values
-            .iter_mut()
-            .filter(|value| invalid(value.to_scalar().to_f64()))
-            .for_each(|value| *value = simplest);
     }
-    values
+}
+
+/// 16-bit floats, which are converted many times faster in bulk than one by one.
+fn halves<T: Element + bytemuck::Pod>(kernel: Kernel, rng: &mut Rng, len: usize) -> Vec<T>
+where
+    Vec<T>: HalfFloatVecExt,
+{
+    let Kernel::Ordinals { first, width } = kernel else {
+        return Vec::from_f32_slice(&floats::<f32>(kernel, rng, len));
+    };
+    fill(rng, len, |bits| {
+        let ordinal = first.wrapping_add_unsigned(below(bits, width)) as i16;
+        bytemuck::cast(ordinal ^ (ordinal >> 15 & i16::MAX))
+    })
 }

@@ -143,6 +143,7 @@ impl ArrayShapes {
 impl Generate for ArrayShapes {
     type Value = Shape;
 
+    #[inline]
     fn generate(&self, source: &mut dyn Source) -> Result<Shape> {
         let (min_dims, max_dims) = self.dims.ranks(|min| min + 4)?;
         let (min_side, max_side) = self.sides.resolve("sides", 0, |min| min.saturating_add(6))?;
@@ -159,8 +160,8 @@ impl Generate for ArrayShapes {
             .unwrap_or(min_dims);
         source.span(|source| {
             let ndim = source.integer(min_dims..=max_dims)?;
-            let (mut shape, mut room) = (Shape::default(), self.max_size);
-            for later in (0..ndim).rev() {
+            let (mut shape, mut room) = (Shape::from(&[0; MAX_DIMS][..ndim]), self.max_size);
+            for (slot, later) in shape.iter_mut().zip((0..ndim).rev()) {
                 let longest = if self.max_size == usize::MAX {
                     max_side
                 } else {
@@ -170,7 +171,7 @@ impl Generate for ArrayShapes {
                 if self.max_size < usize::MAX {
                     room /= side.max(1);
                 }
-                shape.push(side);
+                *slot = side;
             }
             Ok(shape)
         })

@@ -1,5 +1,7 @@
 //! Proving a bound on a matrix's condition number, and repairing a matrix that misses it.
 
+use num_complex::Complex64;
+
 use crate::{
     DType, Error, Result,
     array::{FloatInfo, Matrix, binade},
@@ -81,14 +83,10 @@ impl Condition {
 
 /// An upper bound on the largest singular value.
 fn norm_bound(matrix: &Matrix) -> f64 {
-    let (mut rows, mut cols) = (vec![0.0; matrix.rows], vec![0.0; matrix.cols]);
-    for (row, total) in rows.iter_mut().enumerate() {
-        for (cell, col) in matrix.row(row).iter().zip(&mut cols) {
-            let size = cell.re.abs() + cell.im.abs();
-            (*total, *col) = (*total + size, *col + size);
-        }
-    }
-    let [rows, cols] = [rows, cols].map(|sums| sums.into_iter().fold(0.0, f64::max).sqrt());
+    let size = |row, col| Complex64::l1_norm(&matrix[(row, col)]);
+    let row_sums = (0..matrix.rows).map(|row| (0..matrix.cols).map(|col| size(row, col)).sum());
+    let col_sums = (0..matrix.cols).map(|col| (0..matrix.rows).map(|row| size(row, col)).sum());
+    let (rows, cols) = (row_sums.fold(0.0, f64::max).sqrt(), col_sums.fold(0.0, f64::max).sqrt());
     // Overflow in an inverse leaves NaN, which `f64::min` would pass over.
     let frobenius = matrix.frobenius();
     if rows * cols < frobenius { rows * cols } else { frobenius }

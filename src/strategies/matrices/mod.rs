@@ -12,7 +12,7 @@ use self::{condition::Condition, sample::Sampler};
 use super::Given;
 use crate::{
     DType, HostArray, Result, Scalar, Shape,
-    array::{Data, Matrix},
+    array::{Data, Element, Matrix, each_dtype},
     engine::{Bounds, Domain, Generate, Rng, Source, impl_strategy},
     error::require,
 };
@@ -194,16 +194,22 @@ impl Stack {
             condition: least.recip().max(1.0),
             may_be_singular: condition.is_none(),
         };
-        let stack = (0..size / (rows * cols)).flat_map(|_| sampler.sample(rng).scalars());
-        Data::from_scalars(self.dtype, stack.map(|value| domain.conform(value)))
+        let mut cells = sampler.sample(rng).cells;
+        while cells.len() < size {
+            cells.extend(sampler.sample(rng).cells);
+        }
+        domain.conform_all(each_dtype!(self.dtype, T => {
+            cells.iter().map(|&cell| T::from_scalar(cell.into())).collect::<Vec<_>>().into()
+        }))
     }
 }
 
 impl Structure {
     /// Gives each matrix of a stack this structure.
     fn impose(self, stack: &mut Data, rows: usize, cols: usize) {
-        for position in 0..if self == Self::General { 0 } else { stack.len() } {
-            let (row, col) = (position / cols % rows, position % cols);
+        let len = if self == Self::General { 0 } else { stack.len() };
+        let places = (0..rows).flat_map(|row| (0..cols).map(move |col| (row, col))).cycle();
+        for (position, (row, col)) in (0..len).zip(places) {
             let mirrored = || stack.get(position - row * cols - col + col * cols + row);
             let value = match self {
                 Self::Lower if col > row => Scalar::Int(0),

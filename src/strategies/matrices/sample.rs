@@ -1,7 +1,5 @@
 //! Random matrices of the kinds on which factorisations take different paths.
 
-use std::f64::consts::TAU;
-
 use num_complex::Complex64;
 use rand::{RngExt, seq::SliceRandom};
 
@@ -122,17 +120,24 @@ impl Sampler {
     /// Rounds of plane rotations on random pairs. They fill a matrix in `n² log n` steps.
     fn rotations(&self, rng: &mut Rng, side: usize) -> Vec<Rotation> {
         let mut order: Vec<_> = (0..side).collect();
-        let mut rotations = Vec::new();
-        for _round in 0..side.ilog2() + 2 {
+        let rounds = side.ilog2() as usize + 2;
+        let mut rotations = Vec::with_capacity(rounds * (side / 2));
+        for _round in 0..rounds {
             order.shuffle(rng);
             for pair in order.chunks_exact(2) {
-                let (sin, cos) = rng.random_range(0.0..TAU).sin_cos();
-                let phase = if self.complex { rng.random_range(0.0..TAU) } else { 0.0 };
-                rotations.push((pair[0], pair[1], cos, Complex64::from_polar(sin, phase)));
+                let Complex64 { re: cos, im: sin } = on_unit_circle(rng);
+                let phase = if self.complex { on_unit_circle(rng) } else { Complex64::ONE };
+                rotations.push((pair[0], pair[1], cos, phase * sin));
             }
         }
         rotations
     }
+}
+
+/// A point at any angle, without the cost of a sine.
+fn on_unit_circle(rng: &mut Rng) -> Complex64 {
+    let point = Complex64::new(1.0, rng.random_range(-1.0..1.0)).powu(4);
+    point / point.norm_sqr().sqrt()
 }
 
 /// The arguments of [`Matrix::rotate_rows`].
