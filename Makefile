@@ -12,7 +12,7 @@ export PYO3_PYTHON := $(VENV)/bin/python
 # Tests run on a lightly optimised build. Timings need PROFILE=release.
 PROFILE ?= quick
 
-.PHONY: test test-rust test-python test-backends test-install lint wheel speed fuzz-target
+.PHONY: test test-rust test-python test-backends test-install lint wheel speed coverage fuzz-target
 
 test: test-rust test-python
 
@@ -67,6 +67,9 @@ speed: $(VENV)/.ready
 	RUSTFLAGS="--cfg hegel" cargo bench --features arbitrary --target-dir target/hegel
 	cargo bench --features arbitrary --profile dev -- 3x3 100x100 5000
 	python benches/speed.py
+
+coverage: $(VENV)/.ready
+	scripts/coverage
 
 # Needs a nightly toolchain and `cargo install cargo-fuzz`.
 fuzz-target:
