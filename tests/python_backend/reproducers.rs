@@ -94,7 +94,7 @@ fn wrong_effects_fail_until_mended() {
 #[test]
 fn a_large_array_stays_short() {
     let _turn = turn();
-    let mut values = vec![1.0f32; 100_000];
+    let mut values: Vec<_> = (0..100_000).map(|at| at.max(40_000) as f32).collect();
     values[70_000] = f32::NAN;
     let x = HostArray::new([1000, 100], values);
     let wanted = Expected::exactly(x.clone());
@@ -106,7 +106,7 @@ fn a_large_array_stays_short() {
         wrong,
         Fault::Fails,
     );
-    assert!(program.len() < 400, "{program}");
+    assert!(program.len() < 500, "{program}");
 }
 
 #[test]

@@ -235,3 +235,11 @@ fn composite_shrinks_foreign_strategies() {
     let pairs = composite(|draw| Ok((draw.from(&(0..1000))?, draw.from(&foreign("[a-z]{0,9}"))?)));
     assert_eq!(minimal(pairs, |(n, text)| *n > 36 && !text.is_empty()), (37, "a".to_string()));
 }
+
+#[test]
+fn many_distinct_values_end_as_a_count() {
+    let distinct = |a: &ArrayD<i32>| a.iter().collect::<HashSet<_>>().len();
+    let found = minimal(xps().arrays_of::<i32>(20_000), |a| distinct(a) > 19_000);
+    let counting = found.iter().zip(1..).filter(|&(&value, count)| value == count).count();
+    assert!(counting > 18_000, "{found:?}");
+}

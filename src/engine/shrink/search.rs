@@ -12,6 +12,10 @@ use crate::{
 /// No search tests more examples than this.
 const MAX_TESTS: usize = 5_000;
 
+/// Numbers of elements that are too many to read, and too many to shrink one by one.
+const LONG: usize = 64;
+const HUGE: usize = 1 << 14;
+
 /// What the passes ask of their driver.
 pub(super) enum Request {
     /// Run the generator on these choices.
@@ -61,12 +65,15 @@ impl Search {
 
     pub async fn run(mut self) -> Option<()> {
         let mut thorough = false;
+        // Cropping an array this large may spend a slow test's whole budget.
+        self.count_up(HUGE).await?;
         loop {
             let before = self.best.clone();
             self.crop().await?;
             self.delete_groups().await?;
             self.blank(thorough).await?;
             self.squeeze().await?;
+            self.count_up(LONG).await?;
             self.lower_values().await?;
             self.lower_picks().await?;
             self.follow_trails().await?;

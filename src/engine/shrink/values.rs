@@ -98,6 +98,28 @@ impl Search {
         self.attempt(script, Window::FRONT).await
     }
 
+    /// Counts up from one in blocks with at least so many elements to settle. A failure that needs
+    /// many distinct values then has a short description.
+    pub(super) async fn count_up(&mut self, least: usize) -> Option<()> {
+        for at in self.places_of_blocks() {
+            let Some(block) = self.best.block(at) else { continue };
+            if block.array.size() < least || block.domain.bounds == Bounds::Seeds {
+                continue;
+            }
+            let (positions, mut data) = (unsettled(&block), block.array.data().clone());
+            if positions.len() < least {
+                continue;
+            }
+            for position in positions {
+                data.set(position, block.domain.conform(Scalar::Int(position as i128 + 1)));
+            }
+            let mut script = self.script();
+            script.choices[at] = Choice::Block(block.with_data(data));
+            self.attempt(script, Window::FRONT).await?;
+        }
+        Some(())
+    }
+
     /// Sets elements to the simplest value, by halves.
     pub(super) async fn blank(&mut self, thorough: bool) -> Option<()> {
         for at in self.places_of_blocks() {

@@ -127,7 +127,7 @@ fn nested(values: &mut dyn Iterator<Item = Scalar>, shape: &[usize]) -> String {
 /// The elements in one list, as briefly as they allow.
 fn flat_list(py: Python<'_>, array: &HostArray) -> String {
     let elements: Vec<_> = array.iter().map(scalar).collect();
-    let readable = repeated(&elements).unwrap_or_else(|| runs(&elements));
+    let readable = repeated(&elements).unwrap_or_else(|| runs(array, &elements));
     let packed = (readable.len() > MAX_READABLE).then(|| packed(py, array).ok()).flatten();
     packed.filter(|packed| packed.len() < readable.len()).unwrap_or(readable)
 }
@@ -142,15 +142,42 @@ fn repeated(elements: &[String]) -> Option<String> {
     Some(format!("[{}] * {}", elements[..period].join(", "), elements.len() / period))
 }
 
-/// `[a, b] + [c] * 100 + [d]`.
-fn runs(elements: &[String]) -> String {
-    let runs: Vec<_> = elements.chunk_by(|a, b| a == b).collect();
-    let is_long = |run: &[String]| run.len() > 4;
-    let parts = runs.chunk_by(|a, b| !is_long(a) && !is_long(b)).map(|group| match group {
-        [run] if is_long(run) => format!("[{}] * {}", run[0], run.len()),
-        short => format!("[{}]", short.concat().join(", ")),
-    });
-    parts.collect::<Vec<_>>().join(" + ")
+/// `[a, b] + [c] * 100 + list(range(5, 90)) + [d]`.
+fn runs(array: &HostArray, elements: &[String]) -> String {
+    let (mut parts, mut loose, mut at) = (Vec::new(), 0, 0);
+    let listed = |items: &[String]| (!items.is_empty()).then(|| format!("[{}]", items.join(", ")));
+    while at < elements.len() {
+        let Some((len, run)) = run_at(array, elements, at) else {
+            at += 1;
+            continue;
+        };
+        parts.extend(listed(&elements[loose..at]));
+        parts.push(run);
+        at += len;
+        loose = at;
+    }
+    parts.extend(listed(&elements[loose..]));
+    parts.join(" + ")
+}
+
+/// The length and the source of the equal or consecutive values from a position on, if they are many.
+fn run_at(array: &HostArray, elements: &[String], at: usize) -> Option<(usize, String)> {
+    let equal = elements[at..].iter().take_while(|&element| *element == elements[at]).count();
+    if equal > 4 {
+        return Some((equal, format!("[{}] * {equal}", elements[at])));
+    }
+    let first = i128::from(i32::try_from(array.get(at).to_int()).ok()?);
+    let counts = |&(position, count): &(usize, i128)| {
+        let value = array.get(position);
+        value.to_int() == count && value == Scalar::Int(count).cast(array.dtype())
+    };
+    let len = (at..elements.len()).zip(first..).take_while(counts).count();
+    let range = format!("range({first}, {})", first + len as i128);
+    (len > 8).then(|| match array.dtype().kind() {
+        Kind::Float => (len, format!("list(map(float, {range}))")),
+        Kind::Complex => (len, format!("list(map(complex, {range}))")),
+        _ => (len, format!("list({range})")),
+    })
 }
 
 /// The elements' bytes, compressed.
