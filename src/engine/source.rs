@@ -58,6 +58,11 @@ pub trait Source {
         &[]
     }
 
+    /// The source behind this one, if this one repeats its integers from example to example.
+    fn unrepeated(&mut self) -> Option<&mut dyn Source> {
+        None
+    }
+
     /// This source, for those that offer more than choices, such as Hypothesis's `draw`.
     fn as_any(&mut self) -> Option<&mut dyn std::any::Any> {
         None

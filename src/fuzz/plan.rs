@@ -21,7 +21,7 @@ use crate::{
 
 const DEFAULT_BACKEND: &str = "ndarray";
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
-const DEFAULT_MEMORY_MIB: u64 = 2048;
+const DEFAULT_MEMORY_MIB: u64 = 1024;
 /// The jobs that an executor has at once, unless `jobs` says otherwise. Each job loads the
 /// backend anew, so it holds several tasks where there are enough.
 const EXECUTOR_SLOTS: usize = 64;

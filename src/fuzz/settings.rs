@@ -48,7 +48,7 @@ pub struct Settings {
     /// The time after which one call counts as a hang (default: 30)
     #[cfg_attr(feature = "cli", arg(long, value_name = "SECONDS"))]
     pub timeout: Option<Seconds>,
-    /// The growth in memory at which one call counts as a crash (default: 2048)
+    /// The growth in memory at which one call counts as a crash (default: 1024)
     #[cfg_attr(feature = "cli", arg(long, value_name = "MIB"))]
     pub memory: Option<NonZeroU64>,
     /// The calls that shrinking one finding may take; slow calls count for more (default: 1000)

@@ -109,25 +109,27 @@ fn conversion(name: &str, dtypes: DTypeSet, rule: fn(Scalar, f64) -> Option<Acce
                 _ => DTypeSet::INTEGER,
             };
             let dtype = cases::dtype(source, scope, dtypes)?;
-            let x = match dtype.float_info() {
-                Some(info) if op.name == "__int__" => {
-                    let limit = dtype.round(info.max.min(LARGEST_INT / 2.0));
-                    Elements::of(dtype)
-                        .min_value(-limit)
-                        .max_value(limit)
-                        .finite()
-                        .array(source, Shape::default())?
-                }
-                Some(_) if source.chance(0.2)? => {
-                    let special =
-                        source.choose(&[f64::NAN, f64::INFINITY, -0.0, -f64::INFINITY])?;
-                    let imaginary = dtype.is_complex() && source.chance(0.5)?;
-                    let parts =
-                        if imaginary { Complex64::new(0.0, special) } else { special.into() };
-                    HostArray::full(dtype, [], parts.into())
-                }
-                _ => cases::with_zeros(source, scope, dtype, Shape::default())?,
-            };
+            let x = cases::of_values(source, |source| {
+                Ok(match dtype.float_info() {
+                    Some(info) if op.name == "__int__" => {
+                        let limit = dtype.round(info.max.min(LARGEST_INT / 2.0));
+                        Elements::of(dtype)
+                            .min_value(-limit)
+                            .max_value(limit)
+                            .finite()
+                            .array(source, Shape::default())?
+                    }
+                    Some(_) if source.chance(0.2)? => {
+                        let special =
+                            source.choose(&[f64::NAN, f64::INFINITY, -0.0, -f64::INFINITY])?;
+                        let imaginary = dtype.is_complex() && source.chance(0.5)?;
+                        let parts =
+                            if imaginary { Complex64::new(0.0, special) } else { special.into() };
+                        HostArray::full(dtype, [], parts.into())
+                    }
+                    _ => cases::with_zeros(source, scope, dtype, Shape::default())?,
+                })
+            })?;
             Ok(op.call().arg(x))
         })
         .reference(move |call, _| {

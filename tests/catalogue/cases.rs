@@ -79,6 +79,21 @@ fn a_pool_repeats_structures_with_fresh_values() {
 }
 
 #[test]
+fn every_pool_scales_matrices_to_the_edge_of_overflow() {
+    for pool in 0..8 {
+        let scope = Scope { shape_pool: Some(pool), ..Scope::default() };
+        let (mut structures, mut huge) = (HashSet::new(), HashSet::new());
+        for call in calls(ops::find("linalg.cholesky").unwrap(), &scope, 1000) {
+            let x = call.arrays()[0];
+            structures.insert((x.dtype(), x.shape().clone()));
+            let most = x.dtype().float_info().unwrap().max;
+            huge.extend(x.iter().any(|entry| entry.to_f64() > most / 2.0).then(|| x.dtype()));
+        }
+        assert!(structures.len() <= 64 && huge.len() >= 3, "pool {pool}: {huge:?}");
+    }
+}
+
+#[test]
 fn the_screen_agrees_with_high_precision() {
     let scope = Scope { dtypes: DType::Complex128.into(), max_size: 4, ..Scope::default() };
     let elementwise = ops::catalogue().iter().filter(|op| op.chapter == "Elementwise functions");

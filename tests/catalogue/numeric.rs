@@ -145,6 +145,7 @@ fn a_singular_or_non_finite_system_may_raise() {
         }
     }
     let exchange = array(DType::Float64, &[2, 2], &[0.0, 1.0, 1.0, 0.0]);
+    assert!(expected("linalg.solve", [exchange.clone(), reals(&[1.0, INF])]).allows_raising());
     assert!(!expected("linalg.solve", [exchange, reals(&[1.0, 2.0])]).allows_raising());
 }
 

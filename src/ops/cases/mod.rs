@@ -1,7 +1,8 @@
 //! The pieces that ops' cases are made of. Each stays inside a [`Scope`].
 //!
 //! Structure (dtypes, shapes, keywords) is drawn as integers, and values as blocks. On a backend
-//! that compiles, cases then share few structures and still differ in their values.
+//! that compiles, cases then share few structures and still differ in their values. An
+//! integer that decides only values belongs inside [`of_values`].
 
 mod axes;
 mod contents;
@@ -13,6 +14,7 @@ pub use axes::*;
 pub use contents::*;
 pub use operands::{any_array, array, laid_out, ordinary, promoted, related, scalar, uniform};
 pub(super) use pool::Pooled;
+pub use pool::of_values;
 pub use shapes::{broadcastable, shape, shape_with, side};
 
 use super::Scope;

@@ -27,6 +27,17 @@ impl<'a> Pooled<'a> {
     }
 }
 
+/// Makes choices that decide only values, and so need not repeat on a backend that compiles.
+pub fn of_values<T>(
+    source: &mut dyn Source,
+    inside: impl FnOnce(&mut dyn Source) -> Result<T>,
+) -> Result<T> {
+    match source.unrepeated() {
+        Some(fresh) => inside(fresh),
+        None => inside(source),
+    }
+}
+
 impl Source for Pooled<'_> {
     fn pick(
         &mut self,
@@ -45,6 +56,10 @@ impl Source for Pooled<'_> {
         sample: &mut dyn FnMut(&mut Rng) -> Data,
     ) -> Result<Data> {
         self.source.block(shape, domain, unique, sample)
+    }
+
+    fn unrepeated(&mut self) -> Option<&mut dyn Source> {
+        Some(self.source)
     }
 
     fn open(&mut self) {

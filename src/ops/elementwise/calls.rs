@@ -159,10 +159,10 @@ impl Maker<'_> {
         };
         let left = self.array(dtype, left_shape, Second::Any)?;
         let free = other.is_floating() || matches!(second, Second::Any | Second::Divisor);
-        let related =
-            self.source.chance(if self.focus == Focus::Neighbours { 0.9 } else { 0.3 })?
-                && free
-                && *left.shape() == right_shape;
+        let share = if self.focus == Focus::Neighbours { 0.9 } else { 0.3 };
+        let related = cases::of_values(self.source, |source| source.chance(share))?
+            && free
+            && *left.shape() == right_shape;
         let right = match related {
             true => admissible(cases::related(self.source, &left, other)?, second),
             false => self.array(other, right_shape, second)?,

@@ -86,11 +86,16 @@ impl Needs {
         dtype: DType,
         shape: Shape,
     ) -> Result<HostArray> {
+        let x = cases::of_values(source, |source| self.values(source, dtype, shape))?;
+        laid_out(source, scope, x)
+    }
+
+    fn values(self, source: &mut dyn Source, dtype: DType, shape: Shape) -> Result<HostArray> {
         let eps = dtype.float_info().map_or(0.0, |info| info.eps);
         let side = shape.iter().rev().take(2).fold(1, |most, &side| side.max(most));
         // Beyond this a correct factorisation may break down.
         let limit = (32.0 * side as f64 * eps).recip();
-        let any = matrices(dtype, shape.clone());
+        let any = matrices(dtype, shape);
         let strategy = match self {
             Self::Hermitian => any.hermitian(),
             Self::PositiveDefinite => any.positive_definite(),
@@ -103,8 +108,7 @@ impl Needs {
         };
         let strategy = if self.is_conditioned() { strategy.max_condition(limit) } else { strategy };
         let x = strategy.generate(source)?;
-        let x = if source.chance(0.15)? { self.rescaled(source, x)? } else { x };
-        laid_out(source, scope, x)
+        if source.chance(0.15)? { self.rescaled(source, x) } else { Ok(x) }
     }
 
     /// Each matrix times the power of two that gives its largest entry a drawn exponent.

@@ -123,8 +123,13 @@ fn solution(call: &Call, _: &Scope) -> Option<Expected> {
     };
     let unjudged = || vec![Accept::Unspecified; n * systems.right.cols];
     let each = systems.pairs.iter().flat_map(|&pair| solved(pair).unwrap_or_else(unjudged));
-    let result = stack.array(stack.dtype, systems.shape.clone(), each.collect());
-    Some(unless_singular(stack, result.into(), systems.inverses.iter().all(Option::is_some)))
+    let each: Vec<_> = each.collect();
+    // A solver may refuse a right side that is not finite, or that overflows on the way.
+    let solvable = systems.inverses.iter().all(Option::is_some)
+        && systems.right.members.iter().all(Option::is_some)
+        && !each.iter().any(Accept::is_unspecified);
+    let result = stack.array(stack.dtype, systems.shape.clone(), each);
+    Some(unless_singular(stack, result.into(), solvable))
 }
 
 /// Also accepts an exception unless every matrix is surely invertible.
