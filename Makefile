@@ -65,7 +65,7 @@ test-install: $(VENV)/.ready
 speed: $(VENV)/.ready
 	$(MAKE) wheel PROFILE=release
 	RUSTFLAGS="--cfg hegel" cargo bench --features arbitrary --target-dir target/hegel
-	cargo bench --features arbitrary --profile dev -- 3x3 100x100 5000
+	cargo bench --features arbitrary --profile dev -- 3x3 100x100 40x40 30x30 rank " 9" arbitrary
 	python benches/speed.py
 
 coverage: $(VENV)/.ready

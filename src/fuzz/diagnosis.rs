@@ -77,6 +77,11 @@ impl Diagnosis<'_> {
     pub fn symptom_of(&self, cause: &Cause) -> Option<usize> {
         self.causes.iter().find(|(own, _)| own == cause).map(|(_, place)| *place)
     }
+
+    /// How plainly the case shows a cause, if it does.
+    pub fn severity_of(&self, cause: &Cause) -> Option<u8> {
+        self.symptom_of(cause).map(|place| self.observation().symptoms[place].severity)
+    }
 }
 
 pub(super) fn diagnose<'a>(

@@ -37,11 +37,12 @@ pub(super) struct Symptom {
     pub kind: FindingKind,
     pub cause: String,
     pub message: String,
+    pub severity: u8,
 }
 
 impl Symptom {
     pub fn new(kind: FindingKind, cause: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { kind, cause: cause.into(), message: message.into() }
+        Self { kind, cause: cause.into(), message: message.into(), severity: 0 }
     }
 }
 
@@ -53,6 +54,8 @@ pub(super) struct Observation {
     pub returned: bool,
     /// Whether the call cost a worker process.
     pub fatal: bool,
+    /// The whole seconds spent waiting for a call that hung or ran away.
+    pub stalled: u64,
     pub judged: u64,
     pub unjudged: u64,
     pub worst_ulps: Option<f64>,
@@ -217,10 +220,8 @@ fn faults<'j>(
     match outcome {
         Outcome::Returned(returned) => {
             let wrong = judgement.mismatches.iter().map(|mismatch| {
-                (
-                    Symptom::new(mismatch.kind, &*mismatch.cause, mismatch.to_string()),
-                    Fault::Wrong(mismatch),
-                )
+                let symptom = Symptom::new(mismatch.kind, &*mismatch.cause, mismatch.to_string());
+                (Symptom { severity: mismatch.severity, ..symptom }, Fault::Wrong(mismatch))
             });
             wrong.chain(side_effects(returned)).collect()
         }

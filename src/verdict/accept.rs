@@ -113,6 +113,19 @@ impl Accept {
         }
     }
 
+    /// How plainly a value misses a bound: 1 from 4 times the bound on, 2 from 64, 3 from 1,024.
+    pub fn severity(&self, got: Scalar) -> u8 {
+        match self {
+            Self::Within { center, bound } => {
+                let distance = distance(got.to_complex(), *center);
+                let is_past = |times: &&f64| distance.is_nan() || distance > **times * bound;
+                [4.0, 64.0, 1024.0].iter().filter(is_past).count() as u8
+            }
+            Self::OneOf(options) => options.first().map_or(0, |option| option.severity(got)),
+            _ => 0,
+        }
+    }
+
     /// Whether every value is acceptable.
     #[inline]
     pub fn is_unspecified(&self) -> bool {

@@ -16,7 +16,7 @@ pub struct Judgement {
     pub unjudged: u64,
     /// The largest error among elements judged against a bound, in units of the last place.
     pub worst_ulps: Option<f64>,
-    /// The first mismatch of each distinct kind and cause.
+    /// The first of the most severe mismatches of each distinct kind and cause.
     pub mismatches: Vec<Mismatch>,
 }
 
@@ -33,14 +33,22 @@ impl Judgement {
 
     /// Whether there is a mismatch of this kind and cause.
     pub fn has(&self, kind: FindingKind, cause: &str) -> bool {
-        self.mismatches.iter().any(|seen| seen.kind == kind && seen.cause == cause)
+        self.place_of(kind, cause).is_some()
     }
 
-    /// Adds a mismatch, unless there is one of its kind and cause.
+    /// Adds a mismatch, unless there is one of its kind and cause that is as severe.
     pub fn push(&mut self, mismatch: Mismatch) {
-        if !self.has(mismatch.kind, &mismatch.cause) {
-            self.mismatches.push(mismatch);
+        match self.place_of(mismatch.kind, &mismatch.cause) {
+            None => self.mismatches.push(mismatch),
+            Some(at) if self.mismatches[at].severity < mismatch.severity => {
+                self.mismatches[at] = mismatch;
+            }
+            Some(_) => {}
         }
+    }
+
+    fn place_of(&self, kind: FindingKind, cause: &str) -> Option<usize> {
+        self.mismatches.iter().position(|seen| seen.kind == kind && seen.cause == cause)
     }
 
     /// Adds the counts and the mismatches of another judgement.
@@ -222,12 +230,14 @@ fn judge_elements(
                 }
                 kind => kind,
             };
-            // Confirming is slow, and only the first mismatch of each kind and cause is kept.
-            if !judgement.has(named(kind), cause) {
+            // Confirming is slow, and only one mismatch of each kind and cause is kept.
+            let kept = judgement.place_of(named(kind), cause).map(|at| &judgement.mismatches[at]);
+            if kept.is_none_or(|kept| kept.severity < accept.severity(got)) {
                 accept = expected.accept(position);
                 if let Some(kind) = accept.miss(got) {
                     let check = Check::Element(array.shape().unravel(position), accept.clone());
-                    judgement.push(Mismatch::new(named(kind), cause, got, &accept, check));
+                    let mismatch = Mismatch::new(named(kind), cause, got, &accept, check);
+                    judgement.push(Mismatch { severity: accept.severity(got), ..mismatch });
                 }
             }
         }

@@ -103,6 +103,8 @@ pub struct Mismatch {
     pub wanted: String,
     /// The assertion that fails while the fault is there.
     pub check: Check,
+    /// See [`Accept::severity`].
+    pub severity: u8,
 }
 
 impl Mismatch {
@@ -115,7 +117,7 @@ impl Mismatch {
         check: Check,
     ) -> Self {
         let (got, wanted) = (got.to_string(), wanted.to_string());
-        Self { kind, cause: cause.into(), path: Vec::new(), got, wanted, check }
+        Self { kind, cause: cause.into(), path: Vec::new(), got, wanted, check, severity: 0 }
     }
 
     /// Where the wrong part is, as in `result.values[0, 2]`.

@@ -14,7 +14,7 @@ const MAX_TESTS: usize = 5_000;
 
 /// Numbers of elements that are too many to read, and too many to shrink one by one.
 const LONG: usize = 64;
-const HUGE: usize = 1 << 14;
+const HUGE: usize = 1 << 12;
 
 /// What the passes ask of their driver.
 pub(super) enum Request {

@@ -1,8 +1,10 @@
 //! From a group of failing cases to a finding with one small example.
 
+use std::cmp::Reverse;
+
 use super::{Campaign, Group, TEXT_WIDTH};
 use crate::{
-    Result, engine,
+    DTypeSet, Result, engine,
     fuzz::{
         diagnosis::{Cause, Diagnosis},
         examine::Explanation,
@@ -11,9 +13,21 @@ use crate::{
 };
 
 /// Shrinking has a budget in cheap calls and not in seconds, so that it ends alike everywhere.
+/// Only a call that hangs or runs away pays for its seconds, each as for one more death.
 const COMPILE_COST: u64 = 90;
 const DEATH_COST: u64 = 15;
 const ELEMENTS_PER_COST: usize = 5000;
+
+/// A case up to this size shrinks well on any backend.
+const HANDY: usize = 300;
+
+/// Orders the cases of a cause by how poor an example each makes. A bug report is best in the
+/// standard's own dtypes, with an error that nobody takes for rounding.
+pub(super) fn demerit(diagnosis: &Diagnosis, cause: &Cause) -> impl Ord + use<> {
+    let (case, severity) = (&diagnosis.case, diagnosis.severity_of(cause));
+    let has_halves = !case.dtypes().intersection(DTypeSet::HALF).is_empty();
+    (has_halves, case.size().max(HANDY), Reverse(severity), case.size())
+}
 
 impl<'a> Campaign<'a> {
     pub(super) fn finding(&self, cause: &Cause, group: &Group) -> Finding {
@@ -35,7 +49,7 @@ impl<'a> Campaign<'a> {
         }
     }
 
-    /// Makes the group's smallest case smaller, as long as it shows the same cause.
+    /// Makes the group's smallest case smaller, as long as it shows the same cause as plainly.
     pub(super) fn shrink(
         &mut self,
         cause: &Cause,
@@ -44,6 +58,7 @@ impl<'a> Campaign<'a> {
     ) -> Result<()> {
         let Some(recipe) = group.recipe.take().filter(|_| budget > 0) else { return Ok(()) };
         let (op, mut left, mut failure) = (self.op, budget, None);
+        let severity = group.smallest.severity_of(cause);
         let generate = |source: &mut dyn engine::Source| recipe.generate(op, source);
         engine::shrink(recipe.seed, &generate, budget as usize, |case: &Case| {
             let compiling = if self.compiles(case) { COMPILE_COST } else { 0 };
@@ -57,9 +72,9 @@ impl<'a> Campaign<'a> {
             else {
                 return false;
             };
-            left =
-                left.saturating_sub(cost + DEATH_COST * u64::from(diagnosis.observation().fatal));
-            diagnosis.symptom_of(cause).map(|_| group.smallest = diagnosis).is_some()
+            let seen = diagnosis.observation();
+            left = left.saturating_sub(cost + DEATH_COST * (u64::from(seen.fatal) + seen.stalled));
+            (diagnosis.severity_of(cause) >= severity).then(|| group.smallest = diagnosis).is_some()
         })?;
         failure.map_or(Ok(()), Err)
     }

@@ -280,9 +280,6 @@ impl<'a> Campaign<'a> {
 
     fn file(&mut self, diagnosis: &Rc<Diagnosis<'a>>, recipe: Option<&Recipe>) {
         self.deaths += u64::from(diagnosis.observation().fatal);
-        // A bug report is best in the standard's own dtypes.
-        let bulk =
-            |case: &Case| (!case.dtypes().intersection(DTypeSet::HALF).is_empty(), case.size());
         for (cause, _) in &diagnosis.causes {
             let group = self.groups.entry(cause.clone()).or_insert_with(|| Group {
                 hits: 0,
@@ -297,7 +294,7 @@ impl<'a> Campaign<'a> {
             for dtype in diagnosis.case.dtypes().iter() {
                 *group.hits_by_dtype.entry(dtype).or_default() += 1;
             }
-            if bulk(&diagnosis.case) < bulk(&group.smallest.case) {
+            if example::demerit(diagnosis, cause) < example::demerit(&group.smallest, cause) {
                 (group.smallest, group.recipe) = (diagnosis.clone(), recipe.cloned());
             }
         }

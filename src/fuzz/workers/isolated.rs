@@ -19,10 +19,11 @@ use crate::{
     verdict::FindingKind,
 };
 
-/// Once a call has hung, others get this many times the slowest call so far, and at least
-/// `SHORTEST_TIMEOUT`. The example that is reported gets the whole timeout again.
+/// Once a call has hung, others get this many times the slowest call so far, within these limits.
+/// The example that is reported gets the whole timeout again.
 const SLOWDOWN: u32 = 10;
 const SHORTEST_TIMEOUT: Duration = Duration::from_millis(200);
+const LONGEST_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub(super) struct Isolated<'s, 'a> {
     station: RefCell<&'s mut Station<'a>>,
@@ -72,7 +73,7 @@ impl<'s, 'a> Isolated<'s, 'a> {
         Ok(reply)
     }
 
-    fn fatal(&self, loss: Loss) -> Examination<'_> {
+    fn fatal(&self, loss: Loss, waited: Duration) -> Examination<'_> {
         let (seconds, memory_mib) =
             (self.timeout.as_secs_f64(), self.station.borrow().setup.memory_mib);
         let symptom = match &loss {
@@ -92,6 +93,8 @@ impl<'s, 'a> Isolated<'s, 'a> {
                 };
             }
         };
+        // A crash comes at once, and the time to restart after the one before is not its own.
+        let stalled = if matches!(loss, Loss::Died(_)) { 0 } else { waited.as_secs() };
         let answer = symptom.message.clone();
         let explain = move |case: &Case| {
             let hang_seconds = (loss == Loss::Hung).then_some(seconds);
@@ -104,7 +107,7 @@ impl<'s, 'a> Isolated<'s, 'a> {
             }
         };
         let observation =
-            Observation { fatal: true, symptoms: vec![symptom], ..Observation::default() };
+            Observation { fatal: true, stalled, symptoms: vec![symptom], ..Observation::default() };
         Examination { observation, explain: Box::new(explain) }
     }
 }
@@ -122,13 +125,15 @@ impl Subject for Isolated<'_, '_> {
     }
 
     fn examine<'a>(&'a self, _op: &'a Op, case: &Case) -> Result<Examination<'a>> {
-        let short = (self.slowest.get() * SLOWDOWN).max(SHORTEST_TIMEOUT).min(self.timeout);
-        match self.call(case, if self.has_hung.get() { short } else { self.timeout })? {
+        let short = (self.slowest.get() * SLOWDOWN).clamp(SHORTEST_TIMEOUT, LONGEST_TIMEOUT);
+        let timeout = if self.has_hung.get() { short.min(self.timeout) } else { self.timeout };
+        let start = Instant::now();
+        match self.call(case, timeout)? {
             Ok(Reply::Examined(observation, explanation)) => {
                 Ok(Examination { observation, explain: Box::new(move |_| Ok(explanation.clone())) })
             }
             Ok(reply) => Err(unexpected(reply)),
-            Err(loss) => Ok(self.fatal(loss)),
+            Err(loss) => Ok(self.fatal(loss, start.elapsed())),
         }
     }
 }

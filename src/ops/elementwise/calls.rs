@@ -204,7 +204,10 @@ impl Maker<'_> {
     fn scalar(&mut self, role: Second, may_widen: bool) -> Result<Scalar> {
         let dtype = self.dtype;
         if !dtype.is_floating() {
-            return Ok(self.array(dtype, Shape::default(), role)?.get(0));
+            let value = self.array(dtype, Shape::default(), role)?.get(0);
+            // Python's own integers take minutes to shift or raise by billions.
+            let is_count = dtype.is_integer() && matches!(role, Second::Shift | Second::Exponent);
+            return Ok(if is_count { Scalar::Int(value.to_int() & 0xffff) } else { value });
         }
         let widens = may_widen
             && self.scope.since(2024)

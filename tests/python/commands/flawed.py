@@ -72,6 +72,10 @@ def negative(x, /):
     return result
 
 
+def expm1(x, /):
+    return np.exp(x) - 1 if "cancels" in FLAWS else np.expm1(x)
+
+
 def flip(x, /, **keywords):
     if "no-axis" in FLAWS and keywords:
         raise TypeError("flip() got an unexpected keyword argument 'axis'")

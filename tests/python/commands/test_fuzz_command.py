@@ -1,8 +1,10 @@
 """What `xpcheck fuzz` finds, prints and writes."""
 
 import json
+import math
 import os
 import pty
+import struct
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -45,6 +47,14 @@ def test_a_finding_is_shrunk_and_shown_with_each_backends_answer(shell):
     assert shell.reproduce(finding) != 0
     shell.flaws()
     assert shell.reproduce(finding) == 0
+
+
+def test_an_inaccurate_result_is_not_shrunk_to_the_edge_of_its_bound(shell):
+    shell.flaws("cancels")
+    report = shell.report("fuzz flawed --ops expm1 --dtypes float64", 1)
+    (finding,) = [it for it in report["findings"] if it["id"] == "flawed:expm1:accuracy:real"]
+    (x,) = struct.unpack(">d", bytes.fromhex(finding["case"]["args"][0]["array"]["bits"]))
+    assert abs(math.exp(x) - 1 - math.expm1(x)) > 10_000 * math.ulp(math.expm1(x))
 
 
 def test_no_fault_hides_another_and_ids_do_not_depend_on_the_seed(shell):
