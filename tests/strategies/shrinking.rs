@@ -243,3 +243,17 @@ fn many_distinct_values_end_as_a_count() {
     let counting = found.iter().zip(1..).filter(|&(&value, count)| value == count).count();
     assert!(counting > 18_000, "{found:?}");
 }
+
+#[test]
+fn a_large_fixed_shape_keeps_only_its_guilty_elements() {
+    let ends = |bound, fails: fn(&ArrayD<i32>) -> bool, guilty, most_calls| {
+        let arrays = xps().arrays_of::<i32>([70, 70]).elements(0..=bound);
+        for seed in 0..20 {
+            let (found, calls) = shrunk(&arrays, seed, fails).unwrap();
+            let left = found.iter().filter(|&&value| value != 0).count();
+            assert!(left == guilty && calls <= most_calls, "seed {seed}: {left} after {calls}");
+        }
+    };
+    ends(10_000, |a| a.iter().any(|value| (2000..7000).contains(value)), 1, 60);
+    ends(100, |a| a.sum() > 1000, 11, 400);
+}

@@ -79,13 +79,13 @@ impl Search {
         self.attempt(script, Window::FRONT).await
     }
 
-    /// Moves the sum of a block's elements into as few of them as can hold it.
+    /// Moves the sum of a block's elements into as few of the last as can hold it.
     async fn gather(&mut self, at: usize) -> Option<bool> {
         let Some(block) = self.best.block(at) else { return Some(false) };
         let blank = block.domain.simplest();
         let mut left: f64 = block.array.iter().map(|value| value.to_f64() - blank.to_f64()).sum();
         let mut data = Data::full(block.domain.dtype, block.array.size(), blank);
-        for position in 0..data.len() {
+        for position in (0..data.len()).rev() {
             let value = block.domain.conform(Scalar::Float(blank.to_f64() + left));
             data.set(position, value);
             left -= value.to_f64() - blank.to_f64();
@@ -124,7 +124,7 @@ impl Search {
     pub(super) async fn blank(&mut self, thorough: bool) -> Option<()> {
         for at in self.places_of_blocks() {
             let Some(block) = self.best.block(at) else { continue };
-            let (positions, blank) = (unsettled(&block), block.domain.simplest());
+            let (mut positions, blank) = (unsettled(&block), block.domain.simplest());
             let unchanged = |best: &Recording| {
                 best.block(at).is_some_and(|now| now.array.size() == block.array.size())
             };
@@ -136,7 +136,7 @@ impl Search {
                 let next = block.domain.simple_values().nth(1).unwrap_or(blank);
                 self.fill(at, &positions, next).await?;
                 if self.gather(at).await? {
-                    continue;
+                    positions = self.best.block(at).map_or_else(Vec::new, |now| unsettled(&now));
                 }
             }
             let (mut ranges, mut misses) = (vec![&positions[..]], 0);
