@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import zlib
 from collections.abc import Callable, Sequence
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
@@ -29,11 +30,13 @@ class Strategy(SearchStrategy[T_co]):
 
     def __init__(
         self,
+        kind: str,
         describe: Callable[[], str],
         prepare: Callable[[], Make[T_co]],
         twin: SearchStrategy[T_co] | None = None,
     ) -> None:
         super().__init__()
+        self._kind = kind
         self._describe = describe
         self._prepare = prepare
         # Hypothesis's own form of a combinator, which its shrinker knows best.
@@ -49,6 +52,10 @@ class Strategy(SearchStrategy[T_co]):
 
     def __repr__(self) -> str:
         return self._describe()
+
+    def calc_label(self) -> int:
+        # Hypothesis copies choices between draws of one label, which is wasted between two kinds.
+        return zlib.crc32(self._kind.encode())
 
     def do_validate(self) -> None:
         if self._twin is None:
@@ -67,7 +74,7 @@ class Strategy(SearchStrategy[T_co]):
             make = self.make
             return lambda data: pack(make(data))
 
-        return Strategy(lambda: f"{self!r}.map({_name(pack)})", prepare, super().map(pack))
+        return self._derived("map", pack, prepare, super().map(pack))
 
     def filter(self, condition: Callable[[T_co], Any]) -> Strategy[T_co]:  # type: ignore[override]
         def make(data: Any) -> T_co:
@@ -81,14 +88,23 @@ class Strategy(SearchStrategy[T_co]):
             return make
 
         # No twin: Hypothesis's own filter would call this method again, without end.
-        return Strategy(lambda: f"{self!r}.filter({_name(condition)})", prepare)
+        return self._derived("filter", condition, prepare, None)
 
     def flatmap(self, expand: Callable[[T_co], SearchStrategy[U]]) -> Strategy[U]:
         def make(data: Any) -> U:
             return draw(expand(draw(self, data)), data)
 
-        twin = super().flatmap(expand)
-        return Strategy(lambda: f"{self!r}.flatmap({_name(expand)})", lambda: make, twin)
+        return self._derived("flatmap", expand, lambda: make, super().flatmap(expand))
+
+    def _derived(
+        self,
+        method: str,
+        function: object,
+        prepare: Callable[[], Make[U]],
+        twin: SearchStrategy[U] | None,
+    ) -> Strategy[U]:
+        call = f"{method}({getattr(function, '__name__', None) or repr(function)})"
+        return Strategy(f"{self._kind}.{method}", lambda: f"{self!r}.{call}", prepare, twin)
 
     def __or__(self, other: SearchStrategy[U]) -> Strategy[T_co | U]:
         twin = super().__or__(other)
@@ -98,14 +114,10 @@ class Strategy(SearchStrategy[T_co]):
             choose = sampled_from([require_ours(option) for option in options]).make
             return lambda data: draw(choose(data), data)
 
-        either: Strategy[T_co | U] = Strategy(lambda: f"{self!r} | {other!r}", prepare, twin)
+        either: Strategy[T_co | U] = Strategy("|", lambda: f"{self!r} | {other!r}", prepare, twin)
         # Kept flat, so that each of `a | b | c` is as likely as the next.
         either._options = options  # type: ignore[attr-defined]
         return either
-
-
-def _name(function: object) -> str:
-    return getattr(function, "__name__", None) or repr(function)
 
 
 def require_ours(strategy: SearchStrategy[T]) -> Strategy[T]:
@@ -156,7 +168,7 @@ def defines_strategy(prepare: Callable[P, Make[T]]) -> Callable[P, Strategy[T]]:
         def checked() -> Make[T]:
             return _checked(describe, prepare, *args, **kwargs)
 
-        return Strategy(describe, checked)
+        return Strategy(prepare.__name__, describe, checked)
 
     strategy.__signature__ = signature.replace(return_annotation=Strategy)  # type: ignore[attr-defined]
     return strategy
@@ -191,7 +203,8 @@ def composite(function: Callable[Concatenate[Draw, P], T]) -> Callable[P, Strate
         def make(data: Any) -> T:
             return function(functools.partial(draw, data=data), *args, **kwargs)
 
-        return Strategy(lambda: _describe_call(function.__name__, args, kwargs), lambda: make)
+        name = function.__name__
+        return Strategy(name, lambda: _describe_call(name, args, kwargs), lambda: make)
 
     signature = inspect.signature(function)
     parameters = list(signature.parameters.values())[1:]

@@ -104,15 +104,16 @@ impl Hypothesis {
         let (data, all) = (self.data(py), MAX_ELEMENTS as i128);
         let uncapped = if domain.dtype().is_floating() { WHOLE_CAPS + 54 } else { 1 << 64 };
         Ok(Dials {
+            // First, since Hypothesis draws twice all that comes before an example's first new choice.
+            seed: u32::from_be_bytes(
+                data.call_method1(intern!(py, "draw_bytes"), (4, 4))?.extract()?,
+            )
+            .into(),
             length: self.dial(py, all, size as i128)? as usize,
             newest: self.dial(py, all, all)? as usize,
             front: self.dial(py, all, all)? as usize,
             cap: Some(self.dial(py, uncapped, uncapped)?).filter(|&cap| cap < uncapped),
             signed: data.call_method1(intern!(py, "draw_boolean"), (UNTOUCHED,))?.is_truthy()?,
-            seed: u32::from_be_bytes(
-                data.call_method1(intern!(py, "draw_bytes"), (4, 4))?.extract()?,
-            )
-            .into(),
         })
     }
 }
