@@ -32,16 +32,25 @@ macro_rules! impl_strategy {
 }
 pub(crate) use impl_strategy;
 
-/// The value tree of every strategy here. Until a test fails it holds only a seed.
+/// The value tree of every strategy here. Until a test fails it holds little more than a seed.
 pub struct Tree<G: Generate> {
     generator: G,
     seed: u64,
+    /// Boxed, since moving a large tree costs as much as making a small array.
+    state: Option<Box<State<G::Value>>>,
+}
+
+struct State<T> {
     /// The current value, until the first call of `current` takes it.
-    unread: Cell<Option<G::Value>>,
-    /// Whether the first value was made along with the tree.
-    was_made: bool,
+    unread: Cell<Option<T>>,
     shrinker: Option<Box<Shrinker>>,
     steps: Vec<Step>,
+}
+
+impl<T> State<T> {
+    fn new(unread: Option<T>) -> Box<Self> {
+        Box::new(Self { unread: Cell::new(unread), shrinker: None, steps: Vec::new() })
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -57,50 +66,52 @@ impl<G: Generate + Clone> Tree<G> {
     pub(crate) fn new(generator: &G, runner: &mut TestRunner) -> Result<Self, Reason> {
         loop {
             let seed = runner.rng().next_u64();
-            if generator.cannot_fail() {
-                return Ok(Self::start(generator, seed, None));
-            }
-            match generator.example(seed) {
-                Ok(value) => return Ok(Self::start(generator, seed, Some(value))),
-                Err(error) if error.is_rejection() => runner.reject_local(error.to_string())?,
-                Err(error) => return Err(error.to_string().into()),
-            }
-        }
-    }
-
-    #[inline]
-    fn start(generator: &G, seed: u64, value: Option<G::Value>) -> Self {
-        Self {
-            generator: generator.clone(),
-            seed,
-            was_made: value.is_some(),
-            unread: Cell::new(value),
-            shrinker: None,
-            steps: Vec::new(),
+            let state = match generator.cannot_fail() {
+                true => None,
+                false => match generator.example(seed) {
+                    Ok(value) => Some(State::new(Some(value))),
+                    Err(error) if error.is_rejection() => {
+                        runner.reject_local(error.to_string())?;
+                        continue;
+                    }
+                    Err(error) => return Err(error.to_string().into()),
+                },
+            };
+            return Ok(Self { generator: generator.clone(), seed, state });
         }
     }
 }
 
+#[inline(always)]
+fn accepted<T>(made: crate::Result<T>) -> T {
+    made.unwrap_or_else(|error| {
+        panic!("a strategy failed on choices that it had accepted: {error}")
+    })
+}
+
 impl<G: Generate> Tree<G> {
-    fn read(&self) -> crate::Result<G::Value> {
-        match (self.unread.take(), &self.shrinker) {
-            (Some(value), _) => Ok(value),
-            (None, Some(shrinker)) => shrinker.current(&|source| self.generator.generate(source)),
-            (None, None) => self.generator.example(self.seed),
-        }
+    #[inline(never)]
+    fn read(&self, state: &State<G::Value>) -> G::Value {
+        state.unread.take().unwrap_or_else(|| {
+            accepted(match &state.shrinker {
+                Some(shrinker) => shrinker.current(&|source| self.generator.generate(source)),
+                None => self.generator.example(self.seed),
+            })
+        })
     }
 
     /// Takes a step, and tells whether it changed the value.
     fn step(&mut self, step: Step) -> bool {
         let generate = |source: &mut dyn Source| self.generator.generate(source);
-        if self.shrinker.is_none() && step == Step::Simplify {
-            self.shrinker = Shrinker::new(self.seed, &generate).ok().map(Box::new);
+        let state = self.state.get_or_insert_with(|| State::new(None));
+        if state.shrinker.is_none() && step == Step::Simplify {
+            state.shrinker = Shrinker::new(self.seed, &generate).ok().map(Box::new);
         }
-        let Some(shrinker) = &mut self.shrinker else { return false };
+        let Some(shrinker) = &mut state.shrinker else { return false };
         if step != Step::Simplify && !shrinker.awaits_verdict() {
             return false;
         }
-        self.steps.push(step);
+        state.steps.push(step);
         match step {
             Step::Simplify => shrinker.accept(),
             Step::Complicate => {}
@@ -112,7 +123,7 @@ impl<G: Generate> Tree<G> {
         });
         // With nothing left to try, `complicate` returns to the best value, and that is a change.
         let changed = proposed.is_some() || step != Step::Simplify;
-        self.unread.set(proposed);
+        state.unread.set(proposed);
         changed
     }
 }
@@ -122,11 +133,10 @@ impl<G: Generate<Value: fmt::Debug>> ValueTree for Tree<G> {
 
     #[inline(always)]
     fn current(&self) -> G::Value {
-        let is_put_off = self.shrinker.is_none() && !self.was_made;
-        let made = if is_put_off { self.generator.example(self.seed) } else { self.read() };
-        made.unwrap_or_else(|error| {
-            panic!("a strategy failed on choices that it had accepted: {error}")
-        })
+        match &self.state {
+            None => accepted(self.generator.example(self.seed)),
+            Some(state) => self.read(state),
+        }
     }
 
     fn simplify(&mut self) -> bool {
@@ -135,28 +145,30 @@ impl<G: Generate<Value: fmt::Debug>> ValueTree for Tree<G> {
 
     fn complicate(&mut self) -> bool {
         // A runner out of budget complicates without looking; it should not pay for every candidate.
-        let untested = self.unread.get_mut().is_some();
+        let untested = self.state.as_mut().is_some_and(|state| state.unread.get_mut().is_some());
         self.step(if untested { Step::Rewind } else { Step::Complicate })
     }
 }
 
 impl<G: Generate + Clone> Clone for Tree<G> {
     fn clone(&self) -> Self {
-        let mut twin = Self::start(&self.generator, self.seed, None);
-        for &step in &self.steps {
+        let mut twin = Self { generator: self.generator.clone(), seed: self.seed, state: None };
+        let Some(state) = &self.state else { return twin };
+        for &step in &state.steps {
             twin.step(step);
         }
-        let unread = self.unread.take();
-        if unread.is_none() {
-            twin.unread.set(None);
+        let unread = state.unread.take();
+        if let (None, Some(copy)) = (&unread, &twin.state) {
+            copy.unread.set(None);
         }
-        self.unread.set(unread);
+        state.unread.set(unread);
         twin
     }
 }
 
 impl<G: Generate + fmt::Debug> fmt::Debug for Tree<G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Tree({:?}, seed {}, {} steps)", self.generator, self.seed, self.steps.len())
+        let steps = self.state.as_ref().map_or(0, |state| state.steps.len());
+        write!(f, "Tree({:?}, seed {}, {steps} steps)", self.generator, self.seed)
     }
 }

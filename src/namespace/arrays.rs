@@ -108,9 +108,11 @@ impl<B: Backend> Generate for Arrays<B> {
         if contents.layouts {
             return self.backend.build(contents.generate(source, dtype, shape.clone())?);
         }
-        let array = self.backend.asarray_of(shape, contents.data(source, dtype, shape)?);
-        self.proven.set(array.is_ok());
-        array
+        let data = contents.data(source, dtype, shape)?;
+        if self.proven.get() {
+            return self.backend.asarray_of(shape, data);
+        }
+        self.backend.asarray_of(shape, data).inspect(|_| self.proven.set(true))
     }
 
     #[inline]

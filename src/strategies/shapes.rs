@@ -138,13 +138,10 @@ impl ArrayShapes {
     pub fn max_size(self, max_size: usize) -> Self {
         Self { max_size, ..self }
     }
-}
 
-impl Generate for ArrayShapes {
-    type Value = Shape;
-
+    /// The least and the greatest number of axes, and length of an axis.
     #[inline]
-    fn generate(&self, source: &mut dyn Source) -> Result<Shape> {
+    fn limits(&self) -> Result<[(usize, usize); 2]> {
         let (min_dims, max_dims) = self.dims.ranks(|min| min + 4)?;
         let (min_side, max_side) = self.sides.resolve("sides", 0, |min| min.saturating_add(6))?;
         let least = |ndim: usize| min_side.saturating_pow(ndim as u32);
@@ -158,6 +155,22 @@ impl Generate for ArrayShapes {
         let max_dims = (min_dims..=max_dims)
             .rfind(|&ndim| self.max_size == usize::MAX || least(ndim) <= self.max_size)
             .unwrap_or(min_dims);
+        Ok([(min_dims, max_dims), (min_side, max_side)])
+    }
+}
+
+impl Generate for ArrayShapes {
+    type Value = Shape;
+
+    #[inline]
+    fn cannot_fail(&self) -> bool {
+        self.limits().is_ok()
+    }
+
+    #[inline]
+    fn generate(&self, source: &mut dyn Source) -> Result<Shape> {
+        let [(min_dims, max_dims), (min_side, max_side)] = self.limits()?;
+        let least = |ndim: usize| min_side.saturating_pow(ndim as u32);
         source.span(|source| {
             let ndim = source.integer(min_dims..=max_dims)?;
             let (mut shape, mut room) = (Shape::from(&[0; MAX_DIMS][..ndim]), self.max_size);
