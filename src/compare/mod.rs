@@ -4,6 +4,7 @@
 //! precision and on slightly moved inputs, and only what that cannot explain is a mismatch.
 
 mod allowance;
+mod doubts;
 mod mismatch;
 mod probes;
 mod sides;

@@ -57,8 +57,11 @@ pub(super) enum Change {
     Up,
     /// One ULP away from zero, which does the same for products.
     Outward,
-    /// One ULP up, down or not at all, at random.
-    Jitter(u64),
+    /// This many ULPs up, down or not at all, at random.
+    Jitter {
+        seed: u64,
+        ulps: i64,
+    },
     /// A few percent at random: another point, with other rounding errors of the same size.
     Stray(u64),
     /// Subnormals become zero, as they do on some backends.
@@ -70,14 +73,15 @@ pub(super) enum Change {
 impl Change {
     fn apply(self, dtype: DType, part: f64, rng: &mut Rng) -> f64 {
         let info = dtype.float_info().expect("the dtype is floating");
-        let step = |by: i64| dtype.at_ordinal(dtype.ordinal(part) + by).clamp(-info.max, info.max);
+        let top = dtype.ordinal(info.max);
+        let step = |by: i64| dtype.at_ordinal((dtype.ordinal(part) + by).clamp(!top, top));
         match self {
             // Zeros are exact, and moving them would blur every branch on zero.
             _ if part == 0.0 || !part.is_finite() => part,
             Self::None => part,
             Self::Up => step(1),
             Self::Outward => step(part.signum() as i64),
-            Self::Jitter(_) => step(i64::from(rng.next_u32() % 3) - 1),
+            Self::Jitter { ulps, .. } => step(ulps * (i64::from(rng.next_u32() % 3) - 1)),
             Self::Stray(_) => {
                 dtype.round(part * (1.0 - f64::from(rng.next_u32() >> 16) / f64::from(1 << 20)))
             }
@@ -90,7 +94,8 @@ impl Change {
 
 /// The call with its floating-point arrays changed, and then cast.
 pub(super) fn variant(call: &Call, change: Change, precision: Precision) -> Call {
-    let seed = if let Change::Jitter(seed) | Change::Stray(seed) = change { seed } else { 0 };
+    let seed =
+        if let Change::Jitter { seed, .. } | Change::Stray(seed) = change { seed } else { 0 };
     let mut rng = Rng::seed_from_u64(seed);
     let Ok(call) = call.try_map(|array| {
         let dtype = array.dtype();

@@ -229,15 +229,16 @@ impl Sides<'_> {
                         && gap <= absolute + relative * values[0].to_complex().norm()),
             );
         }
-        if judges[0].near(leaf, position).miss(values[1]).is_none() {
-            return Some(true);
-        }
-        let accepts: Vec<_> = judges.iter().map(|judge| judge.explained(leaf, position)).collect();
-        let agree = accepts
-            .iter()
-            .zip([values[1], values[0]])
-            .all(|(accept, other)| accept.miss(other).is_none());
-        (!accepts.iter().all(Accept::is_unspecified)).then_some(agree)
+        let agree = agreement(&judges.iter().collect::<Vec<_>>(), leaf, position, values);
+        let (Some(false), [first, second]) = (agree, judges) else { return agree };
+        // Backends differ in how much room they have for squares, and neither is the measure.
+        let mut rescaled = first.rescaled().iter().zip(second.rescaled());
+        let is_about_range = rescaled.any(|pair| {
+            let (Some(first), Some(second)) = pair else { return false };
+            let values = [first, second].map(|judge| judge.answer[leaf].get(position));
+            agreement(&[first, second], leaf, position, values) != Some(false)
+        });
+        if is_about_range { None } else { agree }
     }
 
     /// The side that every value in double precision is nearer to, or else the reference.
@@ -253,6 +254,29 @@ impl Sides<'_> {
             (0..2).find(|&side| wins(side))
         }
     }
+}
+
+/// Whether rounding explains two values of an element to each judge; `None` if it explains any.
+fn agreement(
+    judges: &[&Allowance<'_>],
+    leaf: usize,
+    position: usize,
+    values: [Scalar; 2],
+) -> Option<bool> {
+    if judges[0].near(leaf, position).miss(values[1]).is_none() {
+        return Some(true);
+    }
+    let accepts: Vec<_> = judges.iter().map(|judge| judge.explained(leaf, position)).collect();
+    let takes =
+        |side: usize| accepts.get(side).is_some_and(|it| it.miss(values[1 - side]).is_none());
+    // A side that knows of its own error may have summed in a worse order than the other.
+    let bears = |side: usize| {
+        takes(1 - side) && judges[side].is_within_worst_case(leaf, position, values[1 - side])
+    };
+    let agree = (0..judges.len()).all(|side| takes(side) || bears(side));
+    let is_open = accepts.iter().all(Accept::is_unspecified)
+        || !agree && judges.iter().any(|judge| judge.is_saturated(leaf, position));
+    (!is_open).then_some(agree)
 }
 
 /// Whether two results are alike apart from their numbers. Any sequence is as good as another.

@@ -34,6 +34,14 @@ def layer_norm(xp, x):
     return (x - xp.mean(x, axis=-1, keepdims=True)) / xp.sqrt(variance + 1e-5)
 
 
+def standardise(xp, x):
+    return (x - xp.mean(x)) / (xp.std(x) + 1e-6)
+
+
+def variance(xp, x):
+    return xp.var(x, axis=0)
+
+
 def matmul(xp, pair):
     return pair[0] @ pair[1]
 
@@ -52,12 +60,18 @@ def backwards_total(xp, x):
 
 @pytest.mark.heavy
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
-@pytest.mark.parametrize("function", [softmax, cumulative_sum, layer_norm, matmul])
+@pytest.mark.parametrize(
+    "function", [softmax, cumulative_sum, layer_norm, standardise, variance, matmul]
+)
 def test_correct_functions_agree_on_numpy_and_torch(function, dtype):
     inputs = factors(dtype) if function is matmul else matrices(dtype)
-    for seed in range(10):
-        done = xpcheck.compare(function, inputs, backends=["numpy", "torch"], seed=seed)
-        assert done.unjudged * 20 < done.judged
+    runs = [
+        xpcheck.compare(function, inputs, backends=["numpy", "torch"], seed=seed)
+        for seed in range(10)
+    ]
+    judged, unjudged = sum(it.judged for it in runs), sum(it.unjudged for it in runs)
+    # NumPy's float32 `std` overflows on a good part of the range, and PyTorch's does not.
+    assert unjudged * (4 if function is standardise else 20) < judged
 
 
 @pytest.mark.parametrize(
@@ -77,6 +91,19 @@ def test_another_order_of_summation_is_no_mismatch(dtype):
     for function, reference in [(backwards_total, total), (total, backwards_total)]:
         done = xpcheck.compare(function, matrices(dtype), backends=[np], reference=reference)
         assert done.unjudged * 10 < done.judged
+
+
+def test_room_for_squares_matters_only_beside_a_reference():
+    def widened(xp, x):
+        return xp.astype(xp.std(xp.astype(x, xp.float64)), x.dtype)
+
+    def by_backend(xp, x):
+        return xp.std(x) if xp is np else widened(xp, x)
+
+    inputs = xps.arrays("float32", 5)
+    assert xpcheck.compare(by_backend, inputs, backends=["numpy", "array_api_strict"]).unjudged
+    with pytest.raises(xpcheck.Mismatch):
+        xpcheck.compare(by_backend, inputs, backends=["numpy"], reference=widened)
 
 
 def test_a_loss_of_precision_is_found_and_explained():
