@@ -133,8 +133,8 @@ impl Table {
             .map(|(name, peer)| format!("{name} {}", times(peer / best[0])))
             .collect();
         let over_bare = best.get(1 + names.len()).map(|bare| times(best[0] / bare));
-        // Only where a peer is close does the runner's own cost tell anything.
-        let is_close = best[1..=names.len()].iter().any(|peer| *peer < 3.0 * best[0]);
+        // Only where a peer is close on a tiny value does the runner's own cost tell anything.
+        let is_close = best[0] < 1e-5 && best[1..=names.len()].iter().any(|it| *it < 3.0 * best[0]);
         let over_runner = run.filter(|_| is_close).map(|run| {
             let best = race(vec![run, runs(any::<u64>())]);
             format!("{:.2}x", best[0] / best[1])

@@ -198,7 +198,7 @@ impl<'a> Allowance<'a> {
     }
 
     fn probed(&self) -> &Probed {
-        self.probed.get_or_init(|| self.probe())
+        self.probed.get_or_init(|| Probed::of(self))
     }
 }
 

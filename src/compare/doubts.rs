@@ -64,130 +64,160 @@ fn noise(share: f64) -> impl Fn(&mut Doubt, Scalar, Scalar) {
     }
 }
 
-impl Allowance<'_> {
-    pub(super) fn probe(&self) -> Probed {
-        let (inputs, info) = (self.call.arrays(), self.info());
+impl Probed {
+    /// Runs every probe.
+    pub fn of(allowance: &Allowance<'_>) -> Self {
+        let (inputs, answer, info) = (allowance.call.arrays(), &allowance.answer, allowance.info());
         let floats = || inputs.iter().filter(|array| array.dtype().is_floating());
-        let largest = |arrays: &mut dyn Iterator<Item = &HostArray>| {
-            arrays.map(HostArray::size).max().unwrap_or(1)
-        };
-        let reduced = largest(&mut inputs.iter().copied())
-            / self.answer.iter().map(HostArray::size).min().unwrap_or(1).max(1);
-        let terms = inputs
-            .iter()
-            .flat_map(|array| array.shape().iter())
-            .fold(reduced, |a, &b| a.max(b))
-            .max(1) as f64;
-        let magnitude = inputs
-            .iter()
-            .flat_map(|array| array.iter())
-            .filter(|&value| is_finite(value))
-            .map(size)
-            .fold(0.0, f64::max);
-
         let can_widen = floats().any(|array| array.dtype().real() != DType::Float64);
-        let truth = can_widen.then(|| self.run(Change::None, Precision::Double)).flatten();
-        let best = if truth.is_some() { Precision::Double } else { Precision::Own };
-        let mut doubts: Vec<_> =
-            self.answer.iter().map(|array| vec![Doubt::default(); array.size()]).collect();
-        let mut note = |a: Option<&[HostArray]>,
-                        b: Option<&[HostArray]>,
-                        update: &dyn Fn(&mut Doubt, Scalar, Scalar)| {
-            for ((doubts, a), b) in doubts.iter_mut().zip(a.unwrap_or(&[])).zip(b.unwrap_or(&[])) {
-                doubts
-                    .iter_mut()
-                    .zip(a.iter().zip(b.iter()))
-                    .for_each(|(doubt, (a, b))| update(doubt, a, b));
+        let finite = inputs.iter().flat_map(|array| array.iter()).filter(|&value| is_finite(value));
+        let (magnitude, terms) = (finite.map(size).fold(0.0, f64::max), terms(&inputs, answer));
+        let truth = can_widen.then(|| allowance.run(Change::None, Precision::Double)).flatten();
+        let mut probing = Probing {
+            allowance,
+            truth: truth.as_deref(),
+            doubts: answer.iter().map(|array| vec![Doubt::default(); array.size()]).collect(),
+        };
+        probing.own_error();
+        let (has_floats, headroom) =
+            (floats().next().is_some(), (4.0 * terms).log2().ceil().exp2());
+        if has_floats {
+            probing.small_steps();
+            // A side that refuses double precision has no second precision to be compared in.
+            if truth.is_some() || !can_widen {
+                probing.strays();
             }
-        };
-        let centre = truth.as_deref().or(Some(&self.answer));
-        let widen = |field: &mut f64, by: f64| *field = field.max(by);
-        // An overflow that the rounded truth shares is no error.
-        let error = |rough: Scalar, fine: Scalar| match fine {
-            Scalar::Bool(_) | Scalar::Int(_) => distance(rough, fine),
-            _ => distance(rough, fine).min(if is_finite(rough) {
-                f64::INFINITY
-            } else {
-                distance(rough, fine.cast(self.rounded(fine)))
-            }),
-        };
-
-        note(Some(&self.answer), centre, &|doubt, own, truth| {
-            widen(&mut doubt.noise, error(own, truth))
-        });
-        if floats().next().is_none() {
-            // Integers cannot move, but a float computed from them is rounded at their size.
-            note(Some(&self.answer), centre, &|doubt, own, _| {
-                if matches!(own, Scalar::Float(_) | Scalar::Complex(_)) {
-                    widen(&mut doubt.noise, magnitude * info.eps);
-                }
-            });
-            return Probed { truth, doubts, terms, is_huge: false };
+            probing.edges(magnitude, headroom, terms);
+        } else {
+            probing.rounding_of_integers(magnitude);
         }
+        let is_huge = has_floats && magnitude * headroom > info.max.sqrt();
+        Self { doubts: probing.doubts, truth, terms, is_huge }
+    }
+}
+
+fn terms(inputs: &[&HostArray], answer: &[HostArray]) -> f64 {
+    let most = inputs.iter().map(|array| array.size()).max().unwrap_or(1);
+    let reduced = most / answer.iter().map(HostArray::size).min().unwrap_or(1).max(1);
+    let sides = inputs.iter().flat_map(|array| array.shape().iter().copied());
+    sides.fold(reduced, usize::max).max(1) as f64
+}
+
+/// The arrays of an answer; `None` if the run failed.
+type Answer<'a> = Option<&'a [HostArray]>;
+
+struct Probing<'a, 'b> {
+    allowance: &'a Allowance<'b>,
+    truth: Answer<'a>,
+    doubts: Vec<Vec<Doubt>>,
+}
+
+impl<'a> Probing<'a, '_> {
+    /// The best answer at hand to the unchanged inputs.
+    fn centre(&self) -> Answer<'a> {
+        self.truth.or(Some(&self.allowance.answer))
+    }
+
+    /// The answer to changed inputs, in the precision of the centre.
+    fn finest(&self, change: Change) -> Option<Vec<HostArray>> {
+        let precision = if self.truth.is_some() { Precision::Double } else { Precision::Own };
+        self.allowance.run(change, precision)
+    }
+
+    fn note(&mut self, a: Answer, b: Answer, update: impl Fn(&mut Doubt, Scalar, Scalar)) {
+        let (Some(a), Some(b)) = (a, b) else { return };
+        for (doubts, (a, b)) in self.doubts.iter_mut().zip(a.iter().zip(b)) {
+            for (doubt, (a, b)) in doubts.iter_mut().zip(a.iter().zip(b.iter())) {
+                update(doubt, a, b);
+            }
+        }
+    }
+
+    /// Raises one measure of each element to its distance from the centre.
+    fn note_move(&mut self, moved: Answer, measure: fn(&mut Doubt) -> &mut f64) {
+        self.note(moved, self.centre(), |doubt, moved, centre| {
+            *measure(doubt) = measure(doubt).max(distance(moved, centre));
+        });
+    }
+
+    fn own_error(&mut self) {
+        let (answer, working) = (&self.allowance.answer, self.allowance.working);
+        self.note(Some(answer), self.centre(), |doubt, own, truth| {
+            doubt.noise = error(own, truth, working);
+        });
+    }
+
+    /// Integers cannot move, but a float computed from them is rounded at their size.
+    fn rounding_of_integers(&mut self, magnitude: f64) {
+        let rounding = magnitude * self.allowance.info().eps;
+        self.note(self.centre(), self.centre(), |doubt, own, _| {
+            if matches!(own, Scalar::Float(_) | Scalar::Complex(_)) {
+                doubt.noise = doubt.noise.max(rounding);
+            }
+        });
+    }
+
+    fn small_steps(&mut self) {
         for change in [Change::Up, Change::Outward] {
-            note(self.run(change, best).as_deref(), centre, &|doubt, a, b| {
-                widen(&mut doubt.coherent, distance(a, b))
-            });
+            self.note_move(self.finest(change).as_deref(), |doubt| &mut doubt.coherent);
         }
         let jitters = |ulps| (0..JITTERS).map(move |seed| Change::Jitter { seed, ulps });
         for change in jitters(1).chain([Change::Flush]) {
-            note(self.run(change, best).as_deref(), centre, &|doubt, a, b| {
-                widen(&mut doubt.jitter, distance(a, b))
-            });
+            self.note_move(self.finest(change).as_deref(), |doubt| &mut doubt.jitter);
         }
         for change in jitters(WIDE) {
-            let fine = self.run(change, best);
-            note(fine.as_deref(), centre, &|doubt, a, b| widen(&mut doubt.wide, distance(a, b)));
-            let rough = truth.as_ref().and_then(|_| self.run(change, Precision::Own));
-            note(rough.as_deref(), fine.as_deref(), &noise(1.0));
+            let fine = self.finest(change);
+            self.note_move(fine.as_deref(), |doubt| &mut doubt.wide);
+            let rough = self.truth.and_then(|_| self.allowance.run(change, Precision::Own));
+            self.note(rough.as_deref(), fine.as_deref(), noise(1.0));
         }
-        // Cancellation inside the function shows only as its own error, which at one point may be
-        // small by luck. In double precision, the error of a run in single stands in for it.
-        let (rough, share) = if truth.is_some() {
-            (Precision::Own, 1.0)
-        } else {
-            (Precision::Single, info.eps / f64::from(f32::EPSILON))
+    }
+
+    /// Cancellation inside the function shows only as its own error, which at one point may be
+    /// small by luck. In double precision, the error of a run in single stands in for it.
+    fn strays(&mut self) {
+        let (precision, share) = match self.truth {
+            Some(_) => (Precision::Own, 1.0),
+            None => (Precision::Single, self.allowance.info().eps / f64::from(f32::EPSILON)),
         };
-        for change in (0..STRAYS)
-            .map(Change::Stray)
-            .filter(|_| share <= 1.0 && (truth.is_some() || !can_widen))
-        {
-            let (rough, fine) = (self.run(change, rough), self.run(change, best));
-            note(rough.as_deref(), fine.as_deref(), &noise(share));
+        for change in (0..STRAYS).map(Change::Stray).filter(|_| share <= 1.0) {
+            let (rough, fine) = (self.allowance.run(change, precision), self.finest(change));
+            self.note(rough.as_deref(), fine.as_deref(), noise(share));
         }
-        // If the trusted side itself overflows or underflows on slightly larger or smaller inputs,
-        // then another order of the same steps may do so on these.
-        let headroom = (4.0 * terms).log2().ceil().exp2();
-        for (edge, factor) in
-            [headroom, info.eps.sqrt().log2().floor().exp2() / headroom].into_iter().enumerate()
-        {
-            let scaled = self.run(Change::Scale(factor), Precision::Own);
-            if truth.is_some() {
-                note(
-                    scaled.as_deref(),
-                    self.run(Change::Scale(factor), best).as_deref(),
-                    &|doubt, rough, fine| {
-                        if error(rough, fine)
-                            > (4.0 * info.eps.sqrt() * size(fine).min(info.max))
-                                .max(terms * info.smallest_normal)
-                        {
-                            doubt.noise = f64::INFINITY;
-                        }
-                    },
-                );
+    }
+
+    /// If the trusted side itself overflows or underflows on slightly larger or smaller inputs,
+    /// then another order of the same steps may do so on these.
+    fn edges(&mut self, magnitude: f64, headroom: f64, terms: f64) {
+        let (info, working) = (self.allowance.info(), self.allowance.working);
+        let factors = [headroom, info.eps.sqrt().log2().floor().exp2() / headroom];
+        for (edge, factor) in factors.into_iter().enumerate() {
+            let scaled = self.allowance.run(Change::Scale(factor), Precision::Own);
+            if self.truth.is_some() {
+                let fine = self.finest(Change::Scale(factor));
+                self.note(scaled.as_deref(), fine.as_deref(), |doubt, rough, fine| {
+                    let rounding = 4.0 * info.eps.sqrt() * size(fine).min(info.max);
+                    if error(rough, fine, working) > rounding.max(terms * info.smallest_normal) {
+                        doubt.noise = f64::INFINITY;
+                    }
+                });
             } else if magnitude * headroom > info.max.sqrt()
                 || magnitude * factor < info.smallest_normal.sqrt()
             {
-                note(scaled.as_deref(), centre, &|doubt, scaled, _| {
-                    doubt.past_the_edge[edge] = Some(scaled)
+                self.note(scaled.as_deref(), self.centre(), |doubt, scaled, _| {
+                    doubt.past_the_edge[edge] = Some(scaled);
                 });
             }
         }
-        Probed { truth, doubts, terms, is_huge: magnitude * headroom > info.max.sqrt() }
     }
+}
 
-    /// The dtype that holds a value of the truth in the working precision.
-    fn rounded(&self, value: Scalar) -> DType {
-        if matches!(value, Scalar::Complex(_)) { self.working.complex() } else { self.working }
-    }
+/// The distance from a finer value. An overflow that the finer one shares, once rounded, is no error.
+fn error(rough: Scalar, fine: Scalar, working: DType) -> f64 {
+    let rounded = match fine {
+        Scalar::Float(_) if !is_finite(rough) => fine.cast(working),
+        Scalar::Complex(_) if !is_finite(rough) => fine.cast(working.complex()),
+        _ => fine,
+    };
+    distance(rough, fine).min(distance(rough, rounded))
 }
