@@ -44,10 +44,10 @@ struct Maker<'a, S> {
 }
 
 impl<'a, S: Strategy> Maker<'a, S> {
-    fn new(strategy: &'a S) -> Self {
+    fn new(strategy: &'a S, count: usize) -> Self {
         // A filter's rejections add up over a whole array, which is no sign of a hopeless filter.
-        let config =
-            Config { max_local_rejects: 1 << 24, failure_persistence: None, ..Config::default() };
+        let max_local_rejects = u32::try_from((1 << 20) + TRIES * count).unwrap_or(u32::MAX);
+        let config = Config { max_local_rejects, failure_persistence: None, ..Config::default() };
         let unused = TestRng::from_seed(RngAlgorithm::XorShift, &[1; 16]);
         Self { strategy, runner: TestRunner::new_with_rng(config, unused), next: 0 }
     }
@@ -120,8 +120,9 @@ pub(crate) fn foreign_values<S: Strategy<Value: Copy>>(
     shape: &Shape,
     mut wanted: impl FnMut(S::Value) -> bool,
 ) -> Result<Vec<S::Value>> {
-    let mut maker = Maker::new(strategy);
-    let (mut values, mut hopeless) = (Vec::with_capacity(shape.checked_size()?), None);
+    let size = shape.checked_size()?;
+    let mut maker = Maker::new(strategy, size);
+    let (mut values, mut hopeless) = (Vec::with_capacity(size), None);
     let seeds = seeds(source, shape, |rng| {
         for _ in 0..TRIES * usize::from(hopeless.is_none()) {
             match maker.fresh(rng) {
@@ -159,7 +160,7 @@ pub(crate) fn foreign_values<S: Strategy<Value: Copy>>(
 
 fn draw<S: Strategy>(strategy: &S, source: &mut dyn Source) -> Result<S::Value> {
     let seed = seeds(source, &Shape::default(), |rng| rng.next_u64() & !PLACE)?[0];
-    Maker::new(strategy).value(seed, source.trail(seed))
+    Maker::new(strategy, 1).value(seed, source.trail(seed))
 }
 
 impl<S: Strategy> Generate for Foreign<S> {

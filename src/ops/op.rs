@@ -196,11 +196,6 @@ impl Op {
         self.names().any(|known| known == name)
     }
 
-    /// Whether it has an `out` parameter.
-    pub fn has_out(&self) -> bool {
-        self.params.iter().any(|param| param.kind == ParamKind::OutArray)
-    }
-
     /// Whether `out` may be added to this call. See [`Op::out_when`].
     pub fn takes_out(&self, call: &Call) -> bool {
         (self.out_suits)(call)

@@ -225,32 +225,11 @@ impl Elements {
     /// An array of these values.
     pub fn array(&self, source: &mut dyn Source, shape: impl Into<Shape>) -> Result<HostArray> {
         let shape = shape.into();
-        let data = self.block(source, &shape, false)?;
+        let data = self.block_of(&self.domain()?, source, &shape, false)?;
         Ok(HostArray::new(shape, data))
     }
 
-    /// An array of these values, no two of them equal.
-    pub fn unique_array(
-        &self,
-        source: &mut dyn Source,
-        shape: impl Into<Shape>,
-    ) -> Result<HostArray> {
-        let shape = shape.into();
-        let data = self.block(source, &shape, true)?;
-        Ok(HostArray::new(shape, data))
-    }
-
-    #[inline]
-    pub(super) fn block(
-        &self,
-        source: &mut dyn Source,
-        shape: &Shape,
-        unique: bool,
-    ) -> Result<Data> {
-        self.block_of(&self.domain()?, source, shape, unique)
-    }
-
-    /// The same, given the domain.
+    /// The values for a shape, given the domain.
     #[inline(always)]
     pub(super) fn block_of(
         &self,
@@ -280,7 +259,7 @@ impl Generate for Elements {
     type Value = Scalar;
 
     fn generate(&self, source: &mut dyn Source) -> Result<Scalar> {
-        Ok(self.block(source, &Shape::default(), false)?.get(0))
+        Ok(self.block_of(&self.domain()?, source, &Shape::default(), false)?.get(0))
     }
 }
 

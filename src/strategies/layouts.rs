@@ -12,7 +12,7 @@ const MAX_CHUNKS: usize = 3;
 
 /// Layouts for an array of a shape. They shrink toward contiguous.
 pub fn layouts(shape: impl Into<Shape>) -> Layouts {
-    Layouts { shape: shape.into(), broadcast: true, chunks: true }
+    Layouts { shape: shape.into(), broadcast: true }
 }
 
 /// The strategy of [`layouts`].
@@ -21,18 +21,12 @@ pub fn layouts(shape: impl Into<Shape>) -> Layouts {
 pub struct Layouts {
     shape: Shape,
     broadcast: bool,
-    chunks: bool,
 }
 
 impl Layouts {
     /// Whether stride zero appears. It makes values repeat, and the array read-only.
     pub fn allow_broadcast(self, broadcast: bool) -> Self {
         Self { broadcast, ..self }
-    }
-
-    /// Whether chunked layouts appear. Backends without chunks make them contiguous.
-    pub fn allow_chunks(self, chunks: bool) -> Self {
-        Self { chunks, ..self }
     }
 
     /// Always a chunked layout.
@@ -55,15 +49,7 @@ impl Generate for Layouts {
         }
         source.span(|source| {
             // The weights never depend on the shape, so that a kind keeps its number as that shrinks.
-            let kind = source.weighted(&[
-                3,
-                3,
-                2,
-                2,
-                2,
-                self.broadcast.into(),
-                2 * u32::from(self.chunks),
-            ])?;
+            let kind = source.weighted(&[3, 3, 2, 2, 2, self.broadcast.into(), 2])?;
             let axis = |source: &mut dyn Source| {
                 Ok::<_, crate::Error>(ndim - 1 - source.integer(0..ndim)?)
             };

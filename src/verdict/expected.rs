@@ -186,11 +186,6 @@ impl ExpectedArray {
         Self::from_fn(dtypes, shape, move |position| each[position].clone())
     }
 
-    /// Replaces the acceptable dtypes.
-    pub fn dtypes(self, dtypes: impl Into<DTypeSet>) -> Self {
-        Self { dtypes: dtypes.into(), ..self }
-    }
-
     /// Sets a second, slower rule that has the last word on an element that the first rejects.
     pub fn confirm(self, rule: impl Fn(usize) -> Accept + 'static) -> Self {
         Self { confirm: Some(Rc::new(rule)), ..self }

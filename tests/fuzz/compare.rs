@@ -42,3 +42,20 @@ fn a_panic_is_a_mismatch() {
         .unwrap();
     assert!(mismatch.to_string().contains("mine raises a panic: index out of bounds"));
 }
+
+#[test]
+fn a_tolerance_can_be_given_for_several_inputs() {
+    let vector = || strategies_namespace(Host).arrays(DType::Float64, 3).elements(1.0..2.0);
+    let within = |relative| {
+        Compare::new((vector(), vector()))
+            .reference(Typed::<f64>::default(), |x| &x[0] * &x[1])
+            .side("mine", Typed::<f64>::default(), |x| &x[0] * &x[1] * 1.001)
+            .tolerance(relative, 0.0)
+            .max_examples(10)
+            .run()
+            .unwrap()
+    };
+    assert_eq!(within(2e-3).judged, 30);
+    let ones = Value::Array(HostArray::new([3], vec![1.0; 3]));
+    assert_eq!(within(1e-4).mismatch.unwrap().inputs, [ones.clone(), ones]);
+}

@@ -1,7 +1,9 @@
 use ndarray::{Array2, Ix2};
 use proptest::prelude::*;
 use xpcheck::{
-    Backend, DType, DTypeSet, Generate, HostArray, backends::Ndarray, strategies::Elements,
+    Backend, DType, DTypeSet, Generate, HostArray,
+    backends::Ndarray,
+    strategies::{Elements, Profile},
 };
 
 use crate::support::{always, examples, host, xps};
@@ -103,4 +105,17 @@ fn large_arrays_print_briefly() {
     assert!(
         format!("{:?}", host().arrays(DType::Float64, [2; 16]).example(0).unwrap()).len() < 1000
     );
+}
+
+#[test]
+fn typed_matrices_keep_their_structure() {
+    let matrices = xps().matrices_of::<f32>([3, 3]).positive_definite();
+    always(matrices, |matrix| matrix == matrix.t() && matrix.diag().iter().all(|&x| x > 0.0));
+}
+
+#[test]
+fn a_profile_can_be_fixed() {
+    let halves = Elements::any().profile(Profile::Halves);
+    let arrays = examples(host().arrays(DType::Float16, 50).elements(halves), 20);
+    assert!(arrays.iter().flat_map(|x| x.iter()).all(|x| (2.0 * x.to_f64()).fract() == 0.0));
 }

@@ -44,3 +44,12 @@ fn a_changed_byte_changes_one_element() {
     assert_eq!(before.iter().zip(after.iter()).filter(|(a, b)| a != b).count(), 1);
     assert!(after.iter().all(|x| (-1.0..1.0).contains(&x.to_f64())));
 }
+
+#[test]
+fn both_parts_of_a_complex_value_wrap_into_the_bounds() {
+    let values = Elements::of(DType::Complex64).within(1.0..=2.0);
+    for byte in 0..=255 {
+        let value = from(&values, &[byte; 8]).to_complex();
+        assert!([value.re, value.im].iter().all(|part| (1.0..=2.0).contains(part)), "{value}");
+    }
+}

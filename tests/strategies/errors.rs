@@ -39,6 +39,12 @@ fn impossible_constraints_name_the_value_and_the_remedy() {
         (refusal(signature_shapes("(n)->(m)")), "has m in its result only"),
         (refusal(signature_shapes("n,k")), "has no `->`"),
         (refusal(reshape_targets([2]).dims(0..=0)), "allow at least one"),
+        (
+            refusal(
+                xps.arrays(DType::Int8, 3).elements(Just(1).prop_filter("odd", |x| x % 2 == 0)),
+            ),
+            "Too many local rejects",
+        ),
         (refusal(axes(0)), "ndim=0 has no axis"),
         (refusal(valid_tuple_axes(2).sizes(3..)), "3 distinct axes were asked of ndim=2"),
         (refusal(indices([3]).dims(2..)), "allow new axes"),

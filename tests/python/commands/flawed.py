@@ -76,6 +76,24 @@ def expm1(x, /):
     return np.exp(x) - 1 if "cancels" in FLAWS else np.expm1(x)
 
 
+def unstack(x, /, **keywords):
+    parts = np.unstack(x, **keywords)
+    return parts[:-1] if "malformed" in FLAWS else parts
+
+
+def unique_counts(x, /):
+    result = np.unique_counts(x)
+    return tuple(result) if "malformed" in FLAWS else result
+
+
+def __array_namespace_info__():
+    info = np.__array_namespace_info__()
+    if "malformed" in FLAWS:
+        dtypes = info.dtypes
+        info.dtypes = lambda **keywords: {**dtypes(**keywords), "half": np.float16}
+    return info
+
+
 def flip(x, /, **keywords):
     if "no-axis" in FLAWS and keywords:
         raise TypeError("flip() got an unexpected keyword argument 'axis'")

@@ -106,3 +106,16 @@ def test_the_list_of_numpy_functions_is_numpys():
     # Another release of NumPy may add or drop a few.
     assert len(listed ^ public) < 10
     assert set(coverage.numpy_present) == listed & public
+
+
+def test_a_report_in_python_has_every_form():
+    report = xpcheck.fuzz("numpy", "diff", cases=100, jobs=1)
+    assert '<testcase name="diff"' in report.to_junit().replace(' classname="numpy"', "")
+    assert "import numpy" in report.to_text(details=True)
+
+    timed = xpcheck.bench("numpy", "exp", shapes=[(100, 100)], runs=3)
+    faster = json.loads(timed.to_json())
+    for timing in faster["timings"]:
+        timing.update({key: value / 10 for key, value in timing.items() if "quartile" in key})
+    assert timed.slowdowns(timed) == []
+    assert "exp" in timed.slowdowns(xpcheck.Report.from_json(json.dumps(faster)))[0]

@@ -8,6 +8,7 @@ import struct
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 
 NEGATIVE = "fuzz flawed --ops negative --cases 300"
@@ -55,6 +56,25 @@ def test_an_inaccurate_result_is_not_shrunk_to_the_edge_of_its_bound(shell):
     (finding,) = [it for it in report["findings"] if it["id"] == "flawed:expm1:accuracy:real"]
     (x,) = struct.unpack(">d", bytes.fromhex(finding["case"]["args"][0]["array"]["bits"]))
     assert abs(math.exp(x) - 1 - math.expm1(x)) > 10_000 * math.ulp(math.expm1(x))
+
+
+def test_a_result_of_the_wrong_form_has_a_reproducer(shell):
+    shell.flaws("malformed")
+    report = shell.report("fuzz flawed --ops unstack,unique_counts,info.dtypes --cases 30", 1)
+    assert ids(report) == [
+        "flawed:info.dtypes:value:stray-key",
+        "flawed:unique_counts:shape:structure",
+        "flawed:unstack:shape:structure",
+    ]
+    assert all(shell.reproduce(finding) for finding in report["findings"])
+    shell.flaws()
+    assert not any(shell.reproduce(finding) for finding in report["findings"])
+
+
+def test_backends_are_listed_with_how_to_get_the_rest(shell):
+    installed, _, missing = shell.run("backends", 0)[0].partition("Not available")
+    assert f"numpy {np.__version__} (Array API" in installed
+    assert "pip install mxnet" in missing
 
 
 def test_no_fault_hides_another_and_ids_do_not_depend_on_the_seed(shell):

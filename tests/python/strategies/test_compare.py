@@ -165,3 +165,14 @@ def test_a_comparison_that_checks_nothing_is_an_error():
         xpcheck.compare(lambda xp, x: None, inputs, backends=both)
     with pytest.raises(Unsatisfiable, match="numpy raised AttributeError"):
         xpcheck.compare(lambda xp, x: xp.typo(x), inputs, backends=both)
+
+
+def test_a_float_from_integers_may_round_at_their_size():
+    inputs, sides = xps.arrays("int64", 20), {"backends": ["numpy"]}
+
+    def mean(xp, x):
+        return {"mean": xp.mean(x)}
+
+    xpcheck.compare(lambda xp, x: mean(xp, x[::-1].copy()), inputs, reference=mean, **sides)
+    with pytest.raises(xpcheck.Mismatch):
+        xpcheck.compare(lambda xp, x: mean(xp, x[1:]), inputs, reference=mean, **sides)

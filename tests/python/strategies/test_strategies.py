@@ -127,3 +127,11 @@ def test_one_guilty_element_is_all_that_is_left(runner):
     assert runner.minimal(arrays, lambda x: (x > 1000).any()).tolist() == [[1001]]
     x = runner.minimal(xps.arrays("float64", (20, 20)), lambda x: np.isnan(x).any())
     assert np.count_nonzero(x) == 1
+
+
+def test_a_backend_may_be_named_and_slices_stay_inside_their_axis(runner):
+    named = xpcheck.strategies_namespace("numpy")
+    assert all(type(x) is np.ndarray for x in runner.examples(named.arrays("int8", 2)))
+    keys = runner.examples(named.slices(4))
+    assert {len(range(4)[key]) for key in keys} == {0, 1, 2, 3, 4}
+    assert all(-4 <= end <= 4 for key in keys for end in (key.start or 0, key.stop or 0))
