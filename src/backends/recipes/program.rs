@@ -160,7 +160,10 @@ fn statements<A: Clone>(
         lines.push(format!("let result = {};", syntax.reshape));
     }
     match fault {
-        Fault::Wrong(mismatch) => lines.extend(assertion(mismatch, syntax, dtype, answer)?),
+        Fault::Wrong(mismatch) => {
+            let judged = if gradient.is_some() { dtype } else { plan.lowered.result };
+            lines.extend(assertion(mismatch, syntax, [dtype, judged], answer)?);
+        }
         Fault::Changes(_) => {
             let after = arrays.iter().map(before).collect::<Vec<_>>().join(", ");
             lines.push(format!("assert_eq!(before, [{after}]);"));
@@ -170,23 +173,31 @@ fn statements<A: Clone>(
     Some(lines)
 }
 
+/// `result` has the first dtype, and was rounded to the second before it was judged.
 fn assertion(
     mismatch: &Mismatch,
     syntax: &Syntax,
-    dtype: DType,
+    [dtype, judged]: [DType; 2],
     answer: &dyn Fn() -> Option<HostArray>,
 ) -> Option<Vec<String>> {
     Some(match &mismatch.check {
         Check::Element(index, accept) => {
             let element = (syntax.element)(index, dtype);
+            let double = |part: &str| match judged {
+                _ if judged == dtype => format!("f64::from({part})"),
+                DType::Complex64 => format!("f64::from({part} as f32)"),
+                half => format!("f64::from({}::from_f32({part}))", element_type(half)),
+            };
             let (read, shown) = match dtype.kind() {
                 Kind::Complex => (
                     format!(
-                        "let z = {element}; let (re, im) = (f64::from(z.re), f64::from(z.im));"
+                        "let z = {element}; let (re, im) = ({}, {});",
+                        double("z.re"),
+                        double("z.im")
                     ),
                     "({re:?}, {im:?})",
                 ),
-                Kind::Float => (format!("let got = f64::from({element});"), "{got:?}"),
+                Kind::Float => (format!("let got = {};", double(&element)), "{got:?}"),
                 _ => (format!("let got = i128::from({element});"), "{got}"),
             };
             vec![read, format!("assert!({}, \"got {shown}\");", condition(accept, dtype))]

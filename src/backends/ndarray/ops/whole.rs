@@ -5,8 +5,6 @@
 // `v != v` is the test for NaN that compiles for integers too.
 #![allow(clippy::eq_op, clippy::unnecessary_cast)]
 
-use std::num::Wrapping;
-
 use ndarray::{Array1, Array3, ArrayView1, Axis, aview1, concatenate, stack};
 
 use super::*;
@@ -98,6 +96,7 @@ pub(super) static NUMERIC: Table = recipes! {
     "matmul" [wide_integer] |x1: array, x2: array, left: sizes, right: sizes, count: size, m: size, k: size, n: size| => {
         let (a, b) = (x1.broadcast(left).unwrap(), x2.broadcast(right).unwrap());
         let (a, b) = (a.to_shape((count, m, k))?, b.to_shape((count, k, n))?);
+        use std::num::Wrapping;
         let entry = |(i, row, column)| (0..k).map(|j| Wrapping(a[(i, row, j)]) * Wrapping(b[(i, j, column)])).sum::<Wrapping<T>>().0;
         Array3::from_shape_fn((count, m, n), entry).into_dyn()
     };
