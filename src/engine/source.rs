@@ -209,6 +209,7 @@ impl Source for Fresh {
         Ok(sample(&mut self.0))
     }
 
+    #[inline(always)]
     fn elements(
         &mut self,
         shape: &Shape,

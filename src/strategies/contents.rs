@@ -102,7 +102,26 @@ impl Supply {
         Ok(data)
     }
 
+    /// Inlined, since handing a small array up through several calls costs as much as filling it.
+    #[inline(always)]
     fn draw(
+        &self,
+        source: &mut dyn Source,
+        dtype: DType,
+        shape: &Shape,
+        unique: bool,
+    ) -> Result<Data> {
+        match (&self.origin, self.domain.get()) {
+            (Origin::Bulk(elements) | Origin::Whole(elements), Some(domain))
+                if domain.dtype() == dtype && !unique =>
+            {
+                elements.block_of(&domain, source, shape, false)
+            }
+            _ => self.draw_slowly(source, dtype, shape, unique),
+        }
+    }
+
+    fn draw_slowly(
         &self,
         source: &mut dyn Source,
         dtype: DType,
@@ -209,8 +228,20 @@ impl Contents {
     }
 
     /// The elements of one array, without a layout.
-    #[inline]
+    #[inline(always)]
     pub fn data(&self, source: &mut dyn Source, dtype: DType, shape: &Shape) -> Result<Data> {
+        if self.fill.is_none() && !self.sorted {
+            return self.elements.draw(source, dtype, shape, self.unique);
+        }
+        self.filled_or_sorted(source, dtype, shape)
+    }
+
+    fn filled_or_sorted(
+        &self,
+        source: &mut dyn Source,
+        dtype: DType,
+        shape: &Shape,
+    ) -> Result<Data> {
         let draw = |source: &mut dyn Source| match &self.fill {
             None => self.elements.draw(source, dtype, shape, self.unique),
             Some(fill) => self.filled(source, fill, dtype, shape),
