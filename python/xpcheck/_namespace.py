@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import warnings
 from collections.abc import Mapping, Sequence
+from numbers import Integral
 from typing import Any, NamedTuple, NoReturn
 
 from hypothesis.errors import HypothesisWarning, InvalidArgument, UnsatisfiedAssumption
@@ -35,10 +36,11 @@ class BroadcastableShapes(NamedTuple):
 
 
 def _shape(shape: object, *, or_length: bool = False) -> Shape:
-    if or_length and isinstance(shape, int):
-        shape = (shape,)
-    if isinstance(shape, tuple) and all(isinstance(side, int) and side >= 0 for side in shape):
-        return shape
+    sides = (shape,) if or_length and isinstance(shape, Integral) else shape
+    if isinstance(sides, tuple) and all(isinstance(it, int | Integral) for it in sides):
+        converted = tuple(map(int, sides))
+        if min(converted, default=0) >= 0:
+            return converted
     raise InvalidArgument(f"shape={shape!r} is not a shape; use a tuple of integers from 0 up")
 
 

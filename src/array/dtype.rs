@@ -247,7 +247,7 @@ impl FromStr for DType {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        DTypeSet::ALL.iter().find(|dtype| dtype.name() == name).ok_or_else(|| {
+        DTypeSet::ALL.iter().find(|dtype| dtype.name() == name.trim()).ok_or_else(|| {
             Error::invalid(format_args!("{name:?} is not a dtype; use one of {}", DTypeSet::ALL))
         })
     }

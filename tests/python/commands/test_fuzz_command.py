@@ -5,6 +5,8 @@ import math
 import os
 import pty
 import struct
+import subprocess
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -183,3 +185,9 @@ def test_backends_are_described(shell):
     out, _ = shell.run("backends ndarray flawed", 0)
     assert "flawed 1.0" in out
     assert out.count("complex128") == 2
+
+
+def test_lists_may_have_spaces_after_their_commas(shell):
+    line = ["fuzz", "numpy", "--ops", "abs, negative", "--dtypes", "int8, float32", "--cases", "5"]
+    done = subprocess.run([sys.executable, "-m", "xpcheck", *line], capture_output=True, text=True)
+    assert "2 ops passed" in done.stdout, done.stderr

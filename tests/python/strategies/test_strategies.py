@@ -131,7 +131,7 @@ def test_one_guilty_element_is_all_that_is_left(runner):
 
 def test_a_backend_may_be_named_and_slices_stay_inside_their_axis(runner):
     named = xpcheck.strategies_namespace("numpy")
-    assert all(type(x) is np.ndarray for x in runner.examples(named.arrays("int8", 2)))
+    assert all(type(x) is np.ndarray for x in runner.examples(named.arrays("int8", np.int64(2))))
     keys = runner.examples(named.slices(4))
     assert {len(range(4)[key]) for key in keys} == {0, 1, 2, 3, 4}
     assert all(-4 <= end <= 4 for key in keys for end in (key.start or 0, key.stop or 0))
