@@ -74,18 +74,26 @@ impl<'a> Campaign<'a> {
             };
             let seen = diagnosis.observation();
             left = left.saturating_sub(cost + DEATH_COST * (u64::from(seen.fatal) + seen.stalled));
-            (diagnosis.severity_of(cause) >= severity).then(|| group.smallest = diagnosis).is_some()
+            let shows = diagnosis.severity_of(cause) >= severity;
+            if shows {
+                group.simplified.get_or_insert_with(|| diagnosis.clone());
+                group.smallest = diagnosis;
+            }
+            shows
         })?;
         failure.map_or(Ok(()), Err)
     }
 }
 
-/// Gives a finding its example.
+/// Gives a finding its example. The smallest may lie so near a limit of time or memory that it
+/// does not fail again.
 pub(super) fn illustrate(finding: &mut Finding, cause: &Cause, group: &Group) -> Result<()> {
-    let explanation = show(finding, cause, &group.smallest)?;
-    if explanation.elusive && show(finding, cause, &group.first)?.elusive {
-        finding.message += "; only after earlier calls, not when this one is made alone";
+    for example in [&group.smallest].into_iter().chain(&group.simplified).chain([&group.first]) {
+        if !show(finding, cause, example)?.elusive {
+            return Ok(());
+        }
     }
+    finding.message += "; only after earlier calls, not when this one is made alone";
     Ok(())
 }
 

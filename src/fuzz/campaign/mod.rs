@@ -66,6 +66,8 @@ struct Group<'a> {
     hits: u64,
     hits_by_dtype: BTreeMap<DType, u64>,
     first: Rc<Diagnosis<'a>>,
+    /// The outcome of the first step of shrinking, which is still far from any limit.
+    simplified: Option<Rc<Diagnosis<'a>>>,
     smallest: Rc<Diagnosis<'a>>,
     /// Makes the smallest case. A stored case has none.
     recipe: Option<Recipe>,
@@ -285,6 +287,7 @@ impl<'a> Campaign<'a> {
                 hits: 0,
                 hits_by_dtype: BTreeMap::new(),
                 first: diagnosis.clone(),
+                simplified: None,
                 smallest: diagnosis.clone(),
                 recipe: recipe.cloned(),
                 samples: Vec::new(),
