@@ -94,19 +94,16 @@ fn wrong_effects_fail_until_mended() {
 #[test]
 fn a_large_array_stays_short() {
     let _turn = turn();
-    let mut values: Vec<_> = (0..100_000).map(|at| at.max(40_000) as f32).collect();
-    values[70_000] = f32::NAN;
-    let x = HostArray::new([1000, 100], values);
-    let wanted = Expected::exactly(x.clone());
-    let wrong = |it: &Returned| judge(&wanted, &it.value).mismatches.pop();
-    let program = shows(
-        "return nan_to_num(x1)",
-        &Call::new("add").arg(x).arg(0.0),
-        Mode::Plain,
-        wrong,
-        Fault::Fails,
-    );
-    assert!(program.len() < 500, "{program}");
+    let counting = (0..100_000).map(|at| at.max(40_000) as f32).collect();
+    for (mut values, longest) in [(vec![1.0f32; 100_000], 400), (counting, 500)] {
+        values[70_000] = f32::NAN;
+        let x = HostArray::new([1000, 100], values);
+        let wanted = Expected::exactly(x.clone());
+        let wrong = |it: &Returned| judge(&wanted, &it.value).mismatches.pop();
+        let call = Call::new("add").arg(x).arg(0.0);
+        let program = shows("return nan_to_num(x1)", &call, Mode::Plain, wrong, Fault::Fails);
+        assert!(program.len() < longest, "{program}");
+    }
 }
 
 #[test]

@@ -69,6 +69,9 @@ def test_correct_functions_agree_on_numpy_and_torch(function, dtype):
         xpcheck.compare(function, inputs, backends=["numpy", "torch"], seed=seed)
         for seed in range(10)
     ]
+    # One ULP decides a normalised row of equal values, and some seeds draw many of those.
+    if function not in (layer_norm, standardise):
+        assert all(it.unjudged * 20 < it.judged for it in runs)
     judged, unjudged = sum(it.judged for it in runs), sum(it.unjudged for it in runs)
     # NumPy's float32 `std` overflows on a good part of the range, and PyTorch's does not.
     assert unjudged * (4 if function is standardise else 20) < judged
