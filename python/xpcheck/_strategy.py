@@ -103,8 +103,10 @@ class Strategy(SearchStrategy[T_co]):
         prepare: Callable[[], Make[U]],
         twin: SearchStrategy[U] | None,
     ) -> Strategy[U]:
-        call = f"{method}({getattr(function, '__name__', None) or repr(function)})"
-        return Strategy(f"{self._kind}.{method}", lambda: f"{self!r}.{call}", prepare, twin)
+        def describe() -> str:
+            return f"{self!r}.{method}({getattr(function, '__name__', None) or repr(function)})"
+
+        return Strategy(f"{self._kind}.{method}", describe, prepare, twin)
 
     def __or__(self, other: SearchStrategy[U]) -> Strategy[T_co | U]:
         twin = super().__or__(other)

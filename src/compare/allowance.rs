@@ -134,7 +134,7 @@ impl<'a> Allowance<'a> {
                 // Errors add up like a random walk, unless the terms all pull one way.
                 let aligned = (doubt.coherent / doubt.jitter).powi(2).min(probed.terms);
                 // Nothing finer shows the error of double precision, so there any order counts.
-                let unseen = if self.working == DType::Float64 { self.most_terms() } else { 0.0 };
+                let unseen = if self.working == DType::Float64 { probed.most_terms } else { 0.0 };
                 let growth = MAX_ULPS + 2.0 * probed.terms.sqrt() + 4.0 * aligned + unseen;
                 let bound = growth * (spread + doubt.noise + self.ulp(value))
                     + probed.terms * info.smallest_normal;
@@ -152,11 +152,7 @@ impl<'a> Allowance<'a> {
     pub fn is_within_worst_case(&self, leaf: usize, position: usize, other: Scalar) -> bool {
         let (value, doubt) =
             (self.answer[leaf].get(position), self.probed().doubts[leaf][position]);
-        distance(value, other) <= self.most_terms() * (doubt.spread() + self.ulp(value))
-    }
-
-    fn most_terms(&self) -> f64 {
-        self.call.arrays().into_iter().map(HostArray::size).max().unwrap_or(0) as f64
+        distance(value, other) <= self.probed().most_terms * (doubt.spread() + self.ulp(value))
     }
 
     /// Whether one ULP of the inputs decides an element.

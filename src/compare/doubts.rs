@@ -20,6 +20,8 @@ pub(super) struct Probed {
     pub doubts: Vec<Vec<Doubt>>,
     /// About how many terms one element can sum.
     pub terms: f64,
+    /// The size of the largest input, which no sum exceeds.
+    pub most_terms: f64,
     /// Whether products or sums of the inputs can overflow.
     pub is_huge: bool,
 }
@@ -71,7 +73,9 @@ impl Probed {
         let floats = || inputs.iter().filter(|array| array.dtype().is_floating());
         let can_widen = floats().any(|array| array.dtype().real() != DType::Float64);
         let finite = inputs.iter().flat_map(|array| array.iter()).filter(|&value| is_finite(value));
-        let (magnitude, terms) = (finite.map(size).fold(0.0, f64::max), terms(&inputs, answer));
+        let most = inputs.iter().map(|array| array.size()).max().unwrap_or(0);
+        let (magnitude, terms) =
+            (finite.map(size).fold(0.0, f64::max), terms(&inputs, most, answer));
         let truth = can_widen.then(|| allowance.run(Change::None, Precision::Double)).flatten();
         let mut probing = Probing {
             allowance,
@@ -92,12 +96,11 @@ impl Probed {
             probing.rounding_of_integers(magnitude);
         }
         let is_huge = has_floats && magnitude * headroom > info.max.sqrt();
-        Self { doubts: probing.doubts, truth, terms, is_huge }
+        Self { doubts: probing.doubts, truth, terms, most_terms: most as f64, is_huge }
     }
 }
 
-fn terms(inputs: &[&HostArray], answer: &[HostArray]) -> f64 {
-    let most = inputs.iter().map(|array| array.size()).max().unwrap_or(1);
+fn terms(inputs: &[&HostArray], most: usize, answer: &[HostArray]) -> f64 {
     let reduced = most / answer.iter().map(HostArray::size).min().unwrap_or(1).max(1);
     let sides = inputs.iter().flat_map(|array| array.shape().iter().copied());
     sides.fold(reduced, usize::max).max(1) as f64

@@ -48,8 +48,7 @@ impl<'a, S: Strategy> Maker<'a, S> {
         // A filter's rejections add up over a whole array, which is no sign of a hopeless filter.
         let max_local_rejects = u32::try_from((1 << 20) + TRIES * count).unwrap_or(u32::MAX);
         let config = Config { max_local_rejects, failure_persistence: None, ..Config::default() };
-        let unused = TestRng::from_seed(RngAlgorithm::XorShift, &[1; 16]);
-        Self { strategy, runner: TestRunner::new_with_rng(config, unused), next: 0 }
+        Self { strategy, runner: TestRunner::new_with_rng(config, Self::rng(0)), next: 0 }
     }
 
     fn rng(seed: u64) -> TestRng {
@@ -60,29 +59,14 @@ impl<'a, S: Strategy> Maker<'a, S> {
         )
     }
 
-    /// A new value, and its seed.
+    fn fresh_seed(&self, rng: &mut Rng) -> u64 {
+        if self.next & PLACE == 0 { rng.next_u64() & !PLACE } else { self.next }
+    }
+
     #[inline]
-    fn fresh(&mut self, rng: &mut Rng) -> Result<(u64, S::Value)> {
-        if self.next & PLACE == 0 {
-            self.restart(rng.next_u64().max(PLACE + 1));
-        }
-        let seed = self.next;
-        self.next = seed.wrapping_add(1);
-        // Moving the tree out of its result would cost more than making it.
-        match &self.strategy.new_tree(&mut self.runner) {
-            Ok(tree) => Ok((seed, tree.current())),
-            Err(reason) => Err(Error::invalid(reason)),
-        }
-    }
-
-    /// Goes to the first seed of the run that a seed lies in.
-    fn restart(&mut self, seed: u64) {
-        (*self.runner.rng(), self.next) = (Self::rng(seed), seed & !PLACE);
-    }
-
     fn value(&mut self, seed: u64, trail: &[bool]) -> Result<S::Value> {
         if self.next & PLACE == 0 || self.next > seed || self.next | PLACE != seed | PLACE {
-            self.restart(seed);
+            (*self.runner.rng(), self.next) = (Self::rng(seed), seed & !PLACE);
         }
         for _ in self.next..seed {
             self.strategy.new_tree(&mut self.runner).map_err(Error::invalid)?;
@@ -125,8 +109,9 @@ pub(crate) fn foreign_values<S: Strategy<Value: Copy>>(
     let (mut values, mut hopeless) = (Vec::with_capacity(size), None);
     let seeds = seeds(source, shape, |rng| {
         for _ in 0..TRIES * usize::from(hopeless.is_none()) {
-            match maker.fresh(rng) {
-                Ok((seed, value)) if wanted(value) => {
+            let seed = maker.fresh_seed(rng);
+            match maker.value(seed, &[]) {
+                Ok(value) if wanted(value) => {
                     values.push(value);
                     return seed;
                 }

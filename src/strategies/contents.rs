@@ -58,13 +58,11 @@ impl Supply {
                 !unique || seen.insert(value.into())
             })?;
             // Values of the array's own type need no check.
-            let mut values = Some(values);
-            let untyped: &mut dyn Any = &mut values;
-            let own = || each_dtype!(dtype, T => untyped.downcast_mut::<Option<Vec<T>>>()?.take().map(Data::from));
-            if let Some(data) = (!unique).then(own).flatten() {
-                return Ok(data);
-            }
-            Self::exactly(dtype, values.into_iter().flatten().map(Into::into), unique)
+            let same = each_dtype!(dtype, T => (&values as &dyn Any).downcast_ref::<Vec<T>>().cloned().map(Data::from));
+            same.filter(|_| !unique).map_or_else(
+                || Self::exactly(dtype, values.into_iter().map(Into::into), unique),
+                Ok,
+            )
         })
     }
 

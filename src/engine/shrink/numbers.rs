@@ -109,10 +109,12 @@ impl Search {
         if value.is_infinite() && self.put(max.copysign(value), put).await? {
             value = max.copysign(value);
         }
-        for simpler in [0f64, 1.0].map(|size| size.copysign(value)) {
-            if !value.is_finite() || value == 0.0 || self.put(simpler, put).await? {
-                return Some(());
-            }
+        if !value.is_finite()
+            || value == 0.0
+            || self.put(0f64.copysign(value), put).await?
+            || self.put(1f64.copysign(value), put).await?
+        {
+            return Some(());
         }
         let is_whole = |value: f64| value.fract() == 0.0 && value.abs() < WHOLE_LIMIT;
         if !is_whole(value) && !self.settled.contains(&Scalar::Float(value)) {

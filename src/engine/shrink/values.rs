@@ -70,13 +70,18 @@ impl Search {
             .collect()
     }
 
+    /// Tries other contents for the block at a place.
+    async fn refill(&mut self, at: usize, block: &Block, data: Data) -> Option<bool> {
+        let mut script = self.script();
+        script.choices[at] = Choice::Block(block.with_data(data));
+        self.attempt(script, Window::FRONT).await
+    }
+
     async fn fill(&mut self, at: usize, positions: &[usize], value: Scalar) -> Option<bool> {
         let Some(block) = self.best.block(at) else { return Some(false) };
         let mut data = block.array.data().clone();
         positions.iter().for_each(|&position| data.set(position, value));
-        let mut script = self.script();
-        script.choices[at] = Choice::Block(block.with_data(data));
-        self.attempt(script, Window::FRONT).await
+        self.refill(at, &block, data).await
     }
 
     /// Moves the sum of a block's elements into as few of the last as can hold it.
@@ -93,9 +98,7 @@ impl Search {
                 break;
             }
         }
-        let mut script = self.script();
-        script.choices[at] = Choice::Block(block.with_data(data));
-        self.attempt(script, Window::FRONT).await
+        self.refill(at, &block, data).await
     }
 
     /// Counts up from one in blocks with at least so many elements to settle. A failure that needs
@@ -113,9 +116,7 @@ impl Search {
             for position in positions {
                 data.set(position, block.domain.conform(Scalar::Int(position as i128 + 1)));
             }
-            let mut script = self.script();
-            script.choices[at] = Choice::Block(block.with_data(data));
-            self.attempt(script, Window::FRONT).await?;
+            self.refill(at, &block, data).await?;
         }
         Some(())
     }

@@ -1,6 +1,6 @@
 //! From a group of failing cases to a finding with one small example.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, rc::Rc};
 
 use super::{Campaign, Group, TEXT_WIDTH};
 use crate::{
@@ -88,7 +88,11 @@ impl<'a> Campaign<'a> {
 /// Gives a finding its example. The smallest may lie so near a limit of time or memory that it
 /// does not fail again.
 pub(super) fn illustrate(finding: &mut Finding, cause: &Cause, group: &Group) -> Result<()> {
-    for example in [&group.smallest].into_iter().chain(&group.simplified).chain([&group.first]) {
+    let mut examples = vec![&group.smallest];
+    examples.extend(group.simplified.iter().chain([&group.first]));
+    // Showing a hang takes the whole timeout.
+    examples.dedup_by(|a, b| Rc::ptr_eq(a, b));
+    for example in examples {
         if !show(finding, cause, example)?.elusive {
             return Ok(());
         }
